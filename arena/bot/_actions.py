@@ -1,0 +1,68 @@
+"""From whatever `play` returned to a reply. Whether it is legal is for the referee to say."""
+
+import numbers
+import reprlib
+from collections.abc import Mapping, Set
+from typing import Any
+
+from arena.perudo.moves import Bid, Calza, Dudo, PlacedBid
+from arena.perudo.rules import MAX_REMARK
+
+_VAST = 10**18  # As illegal as anything larger, and fits the wire.
+
+
+class NotAMoveError(Exception):
+    def __init__(self, action: object) -> None:
+        try:
+            shown = reprlib.repr(action)
+        except ValueError:  # It holds a number too long to print.
+            shown = f"a {type(action).__name__}"
+        super().__init__(
+            f"returned {shown} from play, which is not a move. "
+            "Return Bid(quantity, face) with whole numbers, Dudo() or Calza()."
+        )
+
+
+def reply_for(turn_id: int, action: Any) -> dict[str, object]:
+    if isinstance(action, (Bid, PlacedBid)):
+        reply = _bid(turn_id, action, action.quantity, action.face)
+    elif isinstance(action, (Dudo, Calza)):
+        reply = {"id": turn_id, "action": "dudo" if isinstance(action, Dudo) else "calza"}
+    elif isinstance(action, str):
+        call = action.strip(" \t\n!¡.").lower()
+        if call not in ("dudo", "calza"):
+            raise NotAMoveError(action)
+        return {"id": turn_id, "action": call}
+    else:
+        return _bid(turn_id, action, *_pair(action))
+    if action.say is not None:
+        reply["say"] = str(action.say)[:MAX_REMARK].encode(errors="replace").decode()
+    return reply
+
+
+def _pair(action: Any) -> tuple[object, object]:
+    if type(action) is tuple or not isinstance(action, (Mapping, Set, bytes, bytearray)):
+        try:
+            quantity, face = action
+        except (TypeError, ValueError):
+            pass
+        else:
+            return quantity, face
+    raise NotAMoveError(action)
+
+
+def _bid(turn_id: int, action: object, quantity: object, face: object) -> dict[str, object]:
+    return {
+        "id": turn_id,
+        "action": "bid",
+        "quantity": _whole(quantity, action),
+        "face": _whole(face, action),
+    }
+
+
+def _whole(value: Any, action: object) -> int:
+    if type(value) is int and -_VAST < value < _VAST:
+        return value
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
+        raise NotAMoveError(action)
+    return max(-_VAST, min(int(value), _VAST))  # type: ignore[call-overload,no-any-return]

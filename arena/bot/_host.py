@@ -1,0 +1,121 @@
+"""Loads the Python bot in the working directory and speaks the protocol for it.
+
+The host shares a process with the bot, so the referee trusts it no more than the bot.
+"""
+
+import io
+import linecache
+import os
+import random
+import signal
+import sys
+from collections.abc import Callable
+from types import FrameType, ModuleType
+from typing import NoReturn
+
+import msgspec
+
+from arena.bot import _failures
+from arena.bot._actions import NotAMoveError, reply_for
+from arena.bot._view import View
+from arena.perudo.moves import FaultKind, Round
+from arena.protocol import HOST_REPORT, Hello, Turn
+
+_decode_hello = msgspec.json.Decoder(Hello).decode
+_decode_turn = msgspec.json.Decoder(Turn).decode
+_encode = msgspec.json.Encoder().encode
+
+
+class _Host:
+    def __init__(self, filename: str) -> None:
+        self._filename = filename
+        self._home = os.getcwd()
+        # The protocol moves off descriptors 0 and 1, so that nothing the bot prints is a reply.
+        self._messages = io.BufferedReader(io.FileIO(os.dup(0)), 64 * 1024)
+        self._replies = os.dup(1)
+        empty = os.open(os.devnull, os.O_RDONLY)
+        os.dup2(empty, 0)
+        os.close(empty)
+        os.dup2(2, 1)
+        for stream in (sys.stdout, sys.stderr):
+            assert isinstance(stream, io.TextIOWrapper)
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+        self._flush = sys.stdout.flush
+        if hasattr(signal, "SIGUSR1"):
+            signal.signal(signal.SIGUSR1, self._report_position)
+
+    def run(self) -> NoReturn:
+        hello = _decode_hello(self._messages.readline())
+        try:
+            play = self._load()
+        except BaseException as error:
+            self._report_error("startup", "failed to start", error)
+        self._send({"type": "ready"})
+        try:
+            self._serve(hello, play)
+        except NotAMoveError as error:
+            self._report("protocol", str(error))
+        except BaseException as error:
+            self._report_error("crash", "crashed", error)
+        os._exit(0)
+
+    def _load(self) -> Callable[[View], object]:
+        with open("bot.py", encoding="utf-8") as file:
+            source = file.read()
+        # Tracebacks use the name that the author gave the file; the module is always `bot`.
+        lines = [f"{line}\n" for line in source.split("\n")]
+        linecache.cache[self._filename] = (len(source), None, lines, self._filename)
+        module = sys.modules["bot"] = ModuleType("bot")
+        module.__file__ = os.path.join(self._home, "bot.py")
+        sys.path.insert(0, self._home)
+        sys.argv = [self._filename]
+        _seed(0)
+        exec(compile(source, self._filename, "exec", dont_inherit=True), vars(module))
+        play = vars(module).get("play")
+        if not callable(play):
+            self._report(
+                "startup", f"has no play function. Define play(view) in {self._filename}."
+            )
+        return play  # type: ignore[no-any-return]
+
+    def _serve(self, hello: Hello, play: Callable[[View], object]) -> None:
+        history: tuple[Round, ...] = ()
+        game = None
+        for line in self._messages:
+            turn = _decode_turn(line)
+            if turn.game != game:
+                game = turn.game
+                _seed(turn.seed)
+            history += turn.finished
+            self._send(reply_for(turn.id, play(View(hello, turn, history))))
+
+    def _send(self, reply: dict[str, object]) -> None:
+        try:  # noqa: SIM105 - this runs on every move, and `suppress` is slow
+            self._flush()
+        except (OSError, ValueError, RuntimeError):  # The bot may have closed its own output.
+            pass
+        os.write(self._replies, _encode(reply) + b"\n")
+
+    def _report_error(self, kind: FaultKind, verb: str, error: BaseException) -> NoReturn:
+        if isinstance(error, MemoryError):
+            kind, verb = "memory", "ran out of memory"
+        sys.setrecursionlimit(max(1000, sys.getrecursionlimit()))
+        cause, trace = _failures.describe(error, self._home)
+        self._report(kind, verb + cause, trace)
+
+    def _report_position(self, _signal: int, frame: FrameType | None) -> NoReturn:
+        self._report("timeout", "", _failures.describe_stack(frame, self._home))
+
+    def _report(self, kind: FaultKind, message: str, detail: str = "") -> NoReturn:
+        self._send({"action": HOST_REPORT, "kind": kind, "message": message, "detail": detail})
+        os._exit(1)
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed)
+
+
+def main(filename: str) -> NoReturn:
+    _Host(filename).run()

@@ -1,0 +1,1 @@
+"""The rules of Perudo. Nothing here does I/O, and all chance comes in through a `Deal`."""

@@ -1,0 +1,78 @@
+"""Which bids are legal and which hold. Legality is defined here once; all else asks."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from math import comb
+
+from arena.perudo.moves import Bid, Hand, Range
+from arena.perudo.rules import ACE, FACES, Rules
+
+
+@lru_cache(maxsize=16384)
+def legal_ranges(
+    rules: Rules, total_dice: int, palifico: bool, quantity: int = 0, face: int = 0
+) -> tuple[Range, ...]:
+    """The bids that may follow `quantity` of `face`, or that may open if there is none."""
+    ranges = []
+    for next_face in FACES:
+        if not quantity:
+            may_open = next_face != ACE or rules.open_on_aces or palifico
+            span = (1, total_dice) if may_open else None
+        elif next_face == face:
+            span = (quantity + 1, total_dice)
+        elif palifico:
+            span = None
+        else:
+            span = _change_of_face(rules, total_dice, quantity, face, next_face)
+        if span and span[0] <= span[1]:
+            ranges.append(Range(next_face, *span))
+    return tuple(ranges)
+
+
+def _change_of_face(
+    rules: Rules, total_dice: int, quantity: int, face: int, next_face: int
+) -> tuple[int, int] | None:
+    if rules.aces == "double" and next_face == ACE:
+        return (quantity + 1) // 2, total_dice
+    if rules.aces == "double" and face == ACE:
+        return 2 * quantity + 1, total_dice
+    if _rank(rules, next_face) > _rank(rules, face):
+        return quantity, quantity if rules.raise_by == "one" else total_dice
+    return (quantity + 1, total_dice) if rules.raise_by == "any" else None
+
+
+def _rank(rules: Rules, face: int) -> int:
+    return 7 if face == ACE and rules.aces != "low" else face
+
+
+@lru_cache(maxsize=4096)
+def bids_in(rules: Rules, palifico: bool, ranges: tuple[Range, ...]) -> tuple[Bid, ...]:
+    """Every bid in the ranges, lowest first."""
+    ladder = _ladder(rules, palifico, max((span.max for span in ranges), default=0))
+    rungs = sorted(rung for span in ranges for rung in ladder[span.face][span.min : span.max + 1])
+    return tuple([bid for _, bid in rungs])
+
+
+@lru_cache(maxsize=256)
+def _ladder(rules: Rules, palifico: bool, top: int) -> dict[int, list[tuple[int, Bid]]]:
+    """By face and quantity, each bid beside a number that orders it among all bids."""
+
+    def height(quantity: int, face: int) -> int:
+        worth = 2 if face == ACE and rules.aces == "double" and not palifico else 1
+        return quantity * worth * 8 + _rank(rules, face)
+
+    return {face: [(height(q, face), Bid(q, face)) for q in range(top + 1)] for face in FACES}
+
+
+def count_face(hands: Iterable[Hand], face: int, palifico: bool) -> int:
+    """How many of these dice count as `face`."""
+    wild = face != ACE and not palifico
+    return sum([hand.count(face) + (hand.count(ACE) if wild else 0) for hand in hands])
+
+
+@lru_cache(maxsize=4096)
+def chances(held: int, hidden: int, wild: bool) -> tuple[float, ...]:
+    """By quantity, the chance of a bid for a player who holds `held` dice that count for it."""
+    hits = 2 if wild else 1
+    ways = [comb(hidden, k) * hits**k * (6 - hits) ** (hidden - k) for k in range(hidden + 1)]
+    return (1.0,) * held + tuple(sum(ways[k:]) / 6**hidden for k in range(hidden + 1))

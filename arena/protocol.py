@@ -1,0 +1,81 @@
+"""Protocol 1: the messages that the referee sends, and what each may reveal."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.perudo.game import Game
+from arena.perudo.moves import ForfeitEnd, Hand, PlacedBid, Range, Round
+from arena.perudo.rules import Rules
+
+PROTOCOL = 1
+MAX_REPLY_BYTES = 64 * 1024
+# The Python host reports its bot's failures under this action. It is not part of the protocol.
+HOST_REPORT = "_fault"
+
+
+class Hello(Struct, frozen=True, tag="hello"):
+    protocol: int
+    seat: int
+    players: int
+    games: int
+    move_seconds: float
+    rules: Rules
+
+
+class Turn(Struct, frozen=True, gc=False, tag="turn"):
+    id: int
+    game: int
+    round: int
+    seed: int
+    dice: Hand
+    dice_counts: tuple[int, ...]
+    palifico: bool
+    bids: tuple[PlacedBid, ...]
+    legal: tuple[Range, ...]
+    calls: tuple[str, ...]
+    finished: tuple[Round, ...]
+
+
+class Briefing:
+    """Writes the turns of one bot process, and remembers what it has yet to be told."""
+
+    def __init__(self) -> None:
+        self._turns = 0
+        self._unseen: list[Round] = []
+
+    def observe(self, finished: Round) -> None:
+        """Take a round as `shown_to_bots` gives it."""
+        self._unseen.append(finished)
+
+    def turn(self, game: Game) -> Turn:
+        self._turns += 1
+        seat = game.seat
+        finished = tuple(self._unseen)
+        self._unseen.clear()
+        return Turn(
+            self._turns,
+            game.number,
+            len(game.rounds),
+            game.seeds[seat],
+            game.hands[seat],
+            game.dice_counts,
+            game.palifico,
+            _silent(game.bids) if game.has_remarks and not game.rules.table_talk else game.bids,
+            game.legal,
+            game.calls,
+            finished,
+        )
+
+
+def shown_to_bots(finished: Round, rules: Rules) -> Round:
+    """The round without the text that bots could collude through or know each other by."""
+    bids, end = finished.bids, finished.end
+    if isinstance(end, ForfeitEnd):
+        end = ForfeitEnd(end.seat, end.fault)
+    elif end.say and not rules.table_talk:
+        end = replace(end, say=None)
+    return replace(finished, bids=bids if rules.table_talk else _silent(bids), end=end)
+
+
+def _silent(bids: tuple[PlacedBid, ...]) -> tuple[PlacedBid, ...]:
+    return tuple([replace(bid, say=None) if bid.say else bid for bid in bids])
