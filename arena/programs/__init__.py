@@ -1,0 +1,1 @@
+"""A bot's files: reading a submission, packing it, and how each kind is run."""

@@ -1,0 +1,45 @@
+"""A bot's files, packed to be stored and sent."""
+
+import hashlib
+import io
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+
+class Program(Struct, frozen=True):
+    """Names a bot's content, which travels apart as an archive."""
+
+    digest: str
+    entry: str  # bot.py, bot.js, bot.jar or bot
+    filename: str  # what the author called that file, for tracebacks
+
+
+def digest_of(files: Mapping[str, bytes]) -> str:
+    """Identifies content by paths and bytes alone. Stored versions rely on it not changing."""
+    digest = hashlib.sha256()
+    for path, content in sorted(files.items()):
+        for part in (path.encode(), content):
+            digest.update(len(part).to_bytes(8))
+            digest.update(part)
+    return digest.hexdigest()
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, content in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(path), content, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def unpack(archive: bytes) -> dict[str, bytes]:
+    with zipfile.ZipFile(io.BytesIO(archive)) as packed:
+        return {path: packed.read(path) for path in packed.namelist()}
+
+
+def write_out(archive: bytes, folder: Path) -> None:
+    with zipfile.ZipFile(io.BytesIO(archive)) as packed:
+        packed.extractall(folder)

@@ -1,0 +1,116 @@
+"""From a path to a named bot, ready to store. No bot code is run, imported or compiled here."""
+
+import io
+import os
+import unicodedata
+import zipfile
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from arena import text
+from arena.errors import ArenaError, UsageError
+from arena.programs.files import UnfitError, read_file, read_folder, read_zip
+from arena.programs.program import Program, digest_of, pack
+from arena.programs.runtimes import RUNTIMES
+
+MAX_NAME = 255
+_ELF = b"\x7fELF"
+_SOURCE_SUFFIXES = (".py", ".js")
+_ADVICE_BY_SUFFIX = {
+    ".ipynb": "is a notebook; export its code as a .py file with a play function.",
+    ".java": "is Java source; compile it and submit the .jar.",
+    ".exe": "is a Windows program; build it for Linux.",
+    **dict.fromkeys(
+        (".c", ".cc", ".cpp", ".rs", ".go"), "is source code; compile it and submit the executable."
+    ),
+}
+
+
+class Submission(Struct, frozen=True):
+    name: str
+    program: Program
+    archive: bytes
+
+
+class RefusedError(ArenaError):
+    """A submission can't play. `detail` is the bot's traceback or output, if it ran."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+def default_name(path: Path) -> str:
+    whole = Path(os.path.abspath(path))  # "." has a name too
+    return checked_name(whole.name if path.is_dir() else whole.stem)
+
+
+def checked_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 0 < len(name) <= MAX_NAME or text.one_line(name) != name:
+        raise UsageError(
+            f"{text.one_line(name, 40)!r} can't be a bot's name; "
+            f"use 1 to {MAX_NAME} printable characters, with --name if need be."
+        )
+    return name
+
+
+def read_submission(path: Path, name: str) -> Submission:
+    try:
+        files, entry, filename = _read(path)
+        files = {inner: _normalised(inner, content, entry) for inner, content in files.items()}
+        _check_entry(entry, files[entry])
+    except UnfitError as error:
+        raise RefusedError(f"{path} {error}") from None
+    except OSError as error:
+        raise RefusedError(f"{error.filename or path} can't be read: {error.strerror}.") from None
+    program = Program(digest_of(files), entry, text.one_line(filename))
+    return Submission(name, program, pack(files))
+
+
+def _read(path: Path) -> tuple[dict[str, bytes], str, str]:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return _find_entry(read_folder(path))
+    if suffix == ".zip" and path.is_file():
+        return _find_entry(read_zip(path))
+    content = read_file(path)
+    entry = "bot" if content.startswith(_ELF) else f"bot{suffix}"
+    if entry not in RUNTIMES:
+        kinds = "a .py, .js, .jar or .zip file, a Linux executable or a folder"
+        raise UnfitError(_ADVICE_BY_SUFFIX.get(suffix, f"is not a bot; submit {kinds}."))
+    return {entry: content}, entry, path.name
+
+
+def _find_entry(files: dict[str, bytes]) -> tuple[dict[str, bytes], str, str]:
+    # Zipping a folder puts everything under its name.
+    while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
+        files = {path.partition("/")[2]: content for path, content in files.items()}
+    entries = sorted(path for path in files if path.lower() in RUNTIMES)
+    if not entries:
+        raise UnfitError(f"has no entry point; name its main file one of {', '.join(RUNTIMES)}.")
+    if len(entries) > 1:
+        raise UnfitError(f"has more than one entry point ({', '.join(entries)}); keep one.")
+    filename = entries[0]
+    files[filename.lower()] = files.pop(filename)
+    return files, filename.lower(), filename
+
+
+def _normalised(path: str, content: bytes, entry: str) -> bytes:
+    """Source as UTF-8 with plain newlines, so that how it was saved makes no new version."""
+    if PurePosixPath(path).suffix.lower() not in _SOURCE_SUFFIXES:
+        return content
+    try:
+        return text.decode(content).encode()
+    except ValueError as error:
+        raise UnfitError(str(error) if path == entry else f"holds {path}, which {error}") from None
+
+
+def _check_entry(entry: str, content: bytes) -> None:
+    if entry == "bot" and not content.startswith(_ELF):
+        raise UnfitError("is not a Linux executable; build it for Linux, or give it its extension.")
+    if entry == "bot.jar" and not zipfile.is_zipfile(io.BytesIO(content)):
+        raise UnfitError("is not a jar; build it with the jar tool.")
+    if entry == "bot.py" and content.lstrip().startswith(b"{") and b'"nbformat"' in content:
+        raise UnfitError(_ADVICE_BY_SUFFIX[".ipynb"])

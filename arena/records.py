@@ -1,0 +1,87 @@
+"""What play leaves behind: a match's result, and a game as it is stored and exported."""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from arena.perudo.moves import FaultKind, Round
+from arena.perudo.rules import Rules
+
+EXPORT_FORMAT = 1
+
+
+class FaultReport(Struct, frozen=True):
+    game: int  # within the match
+    kind: FaultKind
+    message: str
+    detail: str
+
+
+class SeatReport(Struct):
+    """How one bot's match went, apart from the play itself."""
+
+    moves: int = 0
+    seconds: float = 0.0
+    slowest_seconds: float = 0.0
+    peak_bytes: int = 0
+    log: str = ""
+    faults: list[FaultReport] = []  # noqa: RUF012 - msgspec copies it
+
+
+class PlayedGame(Struct, frozen=True):
+    places: tuple[int, ...]
+    play: bytes  # from `pack_play`
+
+
+class MatchResult(Struct, frozen=True):
+    number: int
+    games: list[PlayedGame]
+    seats: list[SeatReport]
+
+
+class GameRecord(Struct, frozen=True, kw_only=True):
+    """A line of `arena export`. Its fields are public."""
+
+    format: int = EXPORT_FORMAT
+    id: int
+    tournament: int
+    match: int
+    game: int
+    match_games: int
+    deal: str
+    move_seconds: float
+    rules: Rules
+    bots: tuple[str, ...]
+    versions: tuple[int, ...]
+    seeds: tuple[int, ...]
+    rounds: tuple[Round, ...]
+    places: tuple[int, ...]
+
+    def to_line(self) -> str:
+        """One line of ASCII JSON, which is safe on any terminal and in any code page."""
+        return _NOT_ASCII.sub(_escape, msgspec.json.encode(self).decode())
+
+
+_NOT_ASCII = re.compile("[^\x00-\x7e]")
+_Play = tuple[tuple[int, ...], tuple[Round, ...]]
+_decode_play = msgspec.json.Decoder(_Play).decode
+
+
+def _escape(found: re.Match[str]) -> str:
+    units = found[0].encode("utf-16-be")
+    return "".join(f"\\u{units[at : at + 2].hex()}" for at in range(0, len(units), 2))
+
+
+def pack_play(seeds: Sequence[int], rounds: Sequence[Round]) -> bytes:
+    return zlib.compress(msgspec.json.encode((seeds, rounds)))
+
+
+def unpack_play(play: bytes) -> _Play:
+    """The seeds and rounds. Raises `ValueError` if the bytes are damaged."""
+    try:
+        return _decode_play(zlib.decompress(play))
+    except (zlib.error, TypeError) as error:
+        raise ValueError(str(error)) from error

@@ -1,0 +1,1 @@
+"""Plays matches between bots, and turns each bot's failures into faults."""

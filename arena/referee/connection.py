@@ -1,0 +1,174 @@
+"""Asks one bot process for replies, and holds it to its time and memory.
+
+A bot is charged for its CPU time and for waiting by its own choice. CPU time is read from the
+kernel, and any that it uses between turns lands on its next one. Waiting is found by looking at
+the process at short, random intervals: if it is idle then, it is charged for that interval. So
+it pays nothing while it waits for a core, and a gap in which the arena itself did not run (a
+sleeping laptop, Ctrl-Z) counts as one short interval at most.
+"""
+
+import random
+import signal
+from time import monotonic
+
+from arena.errors import MachineError
+from arena.programs.runtimes import PYTHON, Runtime
+from arena.referee.faults import Fault, Limits
+from arena.referee.replies import Answer, Ready, ReplyReader
+from arena.sandbox.log import Log
+from arena.sandbox.process import MAX_THREADS, MB, Process
+
+_LOOKS_PER_ALLOWANCE = 25
+_SHORTEST_LOOK, _LONGEST_LOOK = 0.001, 0.01
+# Filling memory takes CPU time, so a process that has used less than this needs no weighing.
+_WEIGH_AFTER_CPU_SECONDS = 0.002
+# A process that neither runs nor idles for this long is stuck on the machine.
+_STUCK_SECONDS = 120
+
+
+class Connection:
+    def __init__(self, process: Process, runtime: Runtime, limits: Limits, log: Log) -> None:
+        self._process = process
+        self._runtime = runtime
+        self._limits = limits
+        self._log = log
+        self._log_start = log.size
+        self._reader = ReplyReader(log, hosted=runtime is PYTHON)
+        self._cpu = 0.0
+        self._weighed_at = -1.0
+        self._closed = False
+        self.charged = 0.0  # for the latest reply
+        self.peak_bytes = 0
+
+    def ask(self, message: bytes, allowance: float) -> Ready | Answer:
+        """Send a line and return the next reply. After a `Fault`, the connection is of no use."""
+        process, reader = self._process, self._reader
+        process.send(message)
+        started = monotonic()
+        idle = 0.0
+        reply = reader.next_reply()
+        if reply is None and (output := process.read(_SHORTEST_LOOK)):
+            reader.feed(output)
+            reply = reader.next_reply()
+        if reply is None:
+            reply, idle = self._wait(started, allowance)
+        process.pause()
+        cpu = process.cpu_seconds()
+        self.charged = _charge(cpu - self._cpu, idle, started) if idle else cpu - self._cpu
+        self._cpu = cpu
+        if cpu - self._weighed_at > _WEIGH_AFTER_CPU_SECONDS:
+            self._weighed_at = cpu
+            self._weigh()
+        if self.charged > allowance:
+            raise _late(allowance)
+        return reply
+
+    def close(self) -> int:
+        """End the process, and return its exit status."""
+        if self._closed:
+            return 0
+        self._closed = True
+        self._reader.flush()
+        ending = self._process.stop()
+        self.peak_bytes = max(self.peak_bytes, ending.peak_bytes)
+        return ending.status
+
+    def last_output(self) -> str:
+        return self._log.since(self._log_start)
+
+    def _wait(self, started: float, allowance: float) -> tuple[Ready | Answer, float]:
+        """The reply, and how long the process was idle before it."""
+        process = self._process
+        pace = min(max(allowance / _LOOKS_PER_ALLOWANCE, _SHORTEST_LOOK), _LONGEST_LOOK)
+        idle = watched = 0.0
+        last_look = started
+        while watched < _STUCK_SECONDS + 100 * allowance:
+            # At random, so that a bot can't be awake for just the looks.
+            if reply := self._listen(last_look + pace * random.uniform(0.5, 1.5)):
+                return reply, idle
+            was_idle = process.is_idle()
+            ended = self._weigh()
+            cpu = process.cpu_seconds() - self._cpu
+            now = monotonic()
+            interval, last_look = min(now - last_look, 3 * pace), now
+            watched += interval
+            idle += interval if was_idle else 0.0
+            if ended:
+                if reply := self._drain():
+                    return reply, idle
+                raise self._death()
+            if _charge(cpu, idle, started) > allowance:
+                raise self._silence(allowance)
+        raise MachineError("The machine gave a bot no time for minutes; is it overloaded?")
+
+    def _listen(self, until: float) -> Ready | Answer | None:
+        while True:
+            left = until - monotonic()
+            if output := self._process.read(max(left, 0.0)):
+                self._reader.feed(output)
+                if reply := self._reader.next_reply():
+                    return reply
+            if left <= 0 or output is None:
+                return None
+
+    def _drain(self) -> Ready | Answer | None:
+        """Read what an ended process left in its pipes."""
+        while (output := self._process.read(0.0)) is not None:
+            self._reader.feed(output)
+            if reply := self._reader.next_reply():
+                return reply
+        return None
+
+    def _weigh(self) -> bool:
+        """Raise if the process holds too much, and return whether it has ended."""
+        usage = self._process.usage()
+        self.peak_bytes = max(self.peak_bytes, usage.peak_bytes)
+        if usage.too_many_threads:
+            raise Fault("memory", f"started more than {MAX_THREADS} threads.")
+        if self.peak_bytes > self._limits.memory_mb * MB:
+            raise self._out_of_memory()
+        return usage.ended
+
+    def _out_of_memory(self) -> Fault:
+        return Fault("memory", f"used more than its {self._limits.memory_mb} MB of memory.")
+
+    def _death(self) -> Fault:
+        near_miss = self._reader.near_miss()
+        status = self.close()
+        last_words = self.last_output()
+        if self.peak_bytes > self._limits.memory_mb * MB or (
+            status and any(sign in last_words for sign in self._runtime.out_of_memory)
+        ):
+            return self._out_of_memory()
+        if near_miss:
+            return Fault("protocol", near_miss)
+        if status < 0:
+            return Fault("crash", f"was ended by {_signal_name(-status)}.")
+        return Fault("crash", f"exited with status {status} without replying.")
+
+    def _silence(self, allowance: float) -> Fault:
+        if near_miss := self._reader.near_miss():
+            return Fault("protocol", near_miss, hung=True)
+        fault = _late(allowance)
+        if self._runtime is PYTHON and self._process.poke():
+            try:  # The host answers with the line that it was on, if it is able to.
+                self._listen(monotonic() + 0.05)
+            except Fault as report:
+                fault.detail = report.detail
+        return fault
+
+
+def _charge(cpu: float, idle: float, started: float) -> float:
+    # Idle time is an estimate, so it may not take the total past the time on the clock.
+    return max(cpu, min(cpu + idle, monotonic() - started))
+
+
+def _late(allowance: float) -> Fault:
+    return Fault("timeout", f"took more than its {allowance:g} s to reply.", hung=True)
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return f"{signal.Signals(number).name} ({signal.strsignal(number)})"
+    except ValueError:
+        return f"signal {number}"

@@ -1,0 +1,78 @@
+"""Plays games, and matches of games."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.perudo.deal import KeyedDeal
+from arena.perudo.game import Game, IllegalMoveError
+from arena.perudo.moves import Move, Round
+from arena.perudo.rules import Rules
+from arena.programs.program import Program
+from arena.protocol import PROTOCOL, Hello, shown_to_bots
+from arena.records import MatchResult, PlayedGame, pack_play
+from arena.referee.faults import Fault
+from arena.referee.player import BotPlayer
+from arena.referee.stage import Stage
+
+
+class Player(Protocol):
+    def begin_game(self) -> None: ...
+
+    def observe(self, finished: Round) -> None: ...
+
+    def move(self, game: Game) -> Move:
+        """Raises `Fault` if it can't."""
+
+    def forfeit(self, game: Game, fault: Fault) -> str:
+        """Take the blame, and return the sentence for the record."""
+
+
+class Match(Struct, frozen=True):
+    """All that a worker needs. It holds the keys of its own deals, never the seed."""
+
+    number: int
+    rules: Rules
+    names: tuple[str, ...]
+    programs: tuple[Program, ...]
+    deal_keys: tuple[bytes, ...]
+
+
+def play_game(game: Game, players: Sequence[Player]) -> None:
+    for player in players:
+        player.begin_game()
+    while not game.over:
+        player = players[game.seat]
+        try:
+            finished = game.play(player.move(game))
+        except IllegalMoveError as error:
+            finished = _forfeit(game, player, Fault("illegal", str(error)))
+        except Fault as fault:
+            finished = _forfeit(game, player, fault)
+        if finished:
+            shown = shown_to_bots(finished, game.rules)
+            for player in players:
+                player.observe(shown)
+
+
+def play_match(match: Match, stage: Stage) -> MatchResult:
+    """Raises `MachineError`, and returns nothing of the match, if the arena fails."""
+    seats, length = len(match.names), len(match.deal_keys)
+    players = []
+    games = []
+    with contextlib.ExitStack() as cleanup:
+        for seat, (name, program) in enumerate(zip(match.names, match.programs, strict=True)):
+            hello = Hello(PROTOCOL, seat, seats, length, stage.limits.move_seconds, match.rules)
+            players.append(BotPlayer(name, program, stage, hello))
+            cleanup.callback(players[-1].close)
+        for number, key in enumerate(match.deal_keys):
+            game = Game(match.rules, seats, KeyedDeal(key), number)
+            play_game(game, players)
+            games.append(PlayedGame(tuple(game.places), pack_play(game.seeds, game.rounds)))
+        return MatchResult(match.number, games, [player.close() for player in players])
+
+
+def _forfeit(game: Game, player: Player, fault: Fault) -> Round:
+    return game.forfeit(fault.kind, player.forfeit(game, fault))

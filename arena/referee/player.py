@@ -1,0 +1,111 @@
+"""A bot in its seat for one match: its processes, its faults and its log."""
+
+import msgspec
+
+from arena import text
+from arena.perudo.game import Game
+from arena.perudo.moves import Move, Round
+from arena.programs.program import Program
+from arena.protocol import Briefing, Hello
+from arena.records import FaultReport, SeatReport
+from arena.referee.connection import Connection
+from arena.referee.faults import Fault
+from arena.referee.replies import Answer, Ready
+from arena.referee.stage import Stage
+from arena.sandbox.log import Log
+
+# After hanging or failing to start in this many games in a row, a bot is not asked again.
+STRIKES = 3
+_MAX_SENTENCE = 500
+_encode = msgspec.json.Encoder().encode
+
+
+class BotPlayer:
+    """Its process starts at its first turn, so every fault falls on a turn of its own."""
+
+    def __init__(self, name: str, program: Program, stage: Stage, hello: Hello) -> None:
+        self._name = name
+        self._program = program
+        self._stage = stage
+        self._hello = hello
+        self._log = Log()
+        self._connection: Connection | None = None
+        self._briefing: Briefing | None = None
+        self._strikes: list[Fault] = []
+        self._moves_before_game = 0
+        self._report = SeatReport()
+
+    @property
+    def faults(self) -> list[FaultReport]:
+        return self._report.faults
+
+    def begin_game(self) -> None:
+        if self._briefing is None:
+            self._briefing = Briefing()
+        elif self._report.moves > self._moves_before_game:
+            self._strikes.clear()
+        self._moves_before_game = self._report.moves
+
+    def observe(self, finished: Round) -> None:
+        if self._briefing:
+            self._briefing.observe(finished)
+
+    def move(self, game: Game) -> Move:
+        assert self._briefing, "a bot that has forfeited gets no turn"
+        connection = self._connection or self._start()
+        turn = self._briefing.turn(game)
+        reply = connection.ask(_encode(turn) + b"\n", self._hello.move_seconds)
+        if not isinstance(reply, Answer):
+            raise Fault("protocol", 'answered a turn with "ready". Only hello gets that answer.')
+        if reply.id != turn.id:
+            raise Fault(
+                "protocol",
+                f"answered turn {turn.id} with the wrong id. Send one reply a turn, with its id.",
+            )
+        report = self._report
+        report.moves += 1
+        report.seconds += connection.charged
+        if connection.charged > report.slowest_seconds:
+            report.slowest_seconds = connection.charged
+        return reply.move()
+
+    def forfeit(self, game: Game, fault: Fault) -> str:
+        connection = self._connection
+        self._disconnect()
+        self._briefing = None
+        if len(self._strikes) < STRIKES:
+            strike = fault.hung or fault.kind == "startup"
+            self._strikes = [*self._strikes, fault] if strike else []
+        message = f"{self._name} {text.one_line(fault.what, _MAX_SENTENCE)}"
+        detail = text.lines(fault.detail or (connection.last_output() if connection else ""))
+        self._report.faults.append(FaultReport(game.number, fault.kind, message, detail))
+        return message
+
+    def close(self) -> SeatReport:
+        self._disconnect()
+        self._report.log = self._log.text()
+        return self._report
+
+    def _start(self) -> Connection:
+        if len(self._strikes) >= STRIKES:
+            raise Fault(
+                self._strikes[-1].kind,
+                f"hung or failed to start in {STRIKES} games in a row, "
+                "and forfeits the rest of the match.",
+            )
+        connection = self._connection = self._stage.connect(self._program, self._log)
+        try:
+            reply = connection.ask(_encode(self._hello) + b"\n", self._stage.limits.start_seconds)
+        except Fault as fault:
+            if fault.kind in ("crash", "timeout"):
+                raise Fault("startup", f"failed to start: it {fault.what}", fault.detail) from None
+            raise
+        if not isinstance(reply, Ready):
+            raise Fault("protocol", 'answered hello with a move. Answer {"type":"ready"}.')
+        return connection
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection:
+            connection.close()
+            self._report.peak_bytes = max(self._report.peak_bytes, connection.peak_bytes)

@@ -1,0 +1,46 @@
+"""Picks the launcher, and refuses where the kernel can't confine."""
+
+import platform
+import sys
+
+from arena.errors import ArenaError
+from arena.sandbox.process import Launcher
+
+_WAY_OUT = "To run bots that you trust without it, add --no-sandbox or set ARENA_NO_SANDBOX=1."
+
+
+def open_launcher(sandboxed: bool, settle_access_times: bool = False) -> Launcher:
+    # The imports wait until here because each side needs what the other's system may lack.
+    if not sandboxed:
+        from arena.sandbox.portable import PortableLauncher
+
+        return PortableLauncher()
+    require_sandbox()
+    from arena.sandbox.linux.launcher import SandboxLauncher
+
+    return SandboxLauncher(settle_access_times)
+
+
+def require_sandbox() -> None:
+    if obstacle := sandbox_obstacle():
+        raise ArenaError(f"The sandbox can't run here: {obstacle}. {_WAY_OUT}")
+
+
+def sandbox_obstacle() -> str | None:
+    """Why this machine can't confine a process, and what would mend that."""
+    if not sys.platform.startswith("linux"):
+        return f"it needs Linux, and this is {platform.system()}"
+    if sys.maxsize < 2**32:
+        return "it needs a 64-bit Python"
+    from arena.sandbox.linux import landlock
+
+    if not landlock.abi():
+        return (
+            "the kernel offers no Landlock; use Linux 5.13 or later with landlock in its lsm= "
+            "list, and in a container, a seccomp profile that allows it"
+        )
+    try:
+        import pyseccomp  # noqa: F401
+    except (ImportError, RuntimeError, OSError):
+        return "libseccomp is missing; install it (libseccomp2 on Debian and Ubuntu)"
+    return None

@@ -1,0 +1,1 @@
+"""The sandbox: Landlock, a seccomp allowlist and rlimits. docs/sandbox.md gives its promises."""

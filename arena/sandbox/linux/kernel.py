@@ -1,0 +1,58 @@
+"""The system calls that Python's `os` lacks. Each raises `OSError`."""
+
+import ctypes
+import os
+import struct
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.syscall.restype = ctypes.c_long
+
+_PR_SET_PDEATHSIG = 1
+_PR_SET_NO_NEW_PRIVS = 38
+_CAPABILITY_VERSION_3 = 0x20080522
+_SECCOMP_SET_MODE_FILTER = 1
+_SECCOMP_FILTER_FLAG_NEW_LISTENER = 8
+_BPF_INSTRUCTION_BYTES = 8
+
+
+def syscall(number: int, *args: int | bytes | None) -> int:
+    return _checked(_libc.syscall(*_words(number, *args)))
+
+
+def signal_on_parent_death(signal_number: int) -> None:
+    _checked(_libc.prctl(*_words(_PR_SET_PDEATHSIG, signal_number, 0, 0, 0)))
+
+
+def drop_privileges() -> None:
+    """Give up every capability, for good and for all descendants.
+
+    Root keeps its uid, because a Python under root's home is unreadable to any other.
+    """
+    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
+    _checked(_libc.capset(header, bytes(24)))
+    _checked(_libc.prctl(*_words(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
+
+
+def load_filter(seccomp_call: int, program: bytes, listen: bool) -> int:
+    """Install a seccomp filter. With `listen`, return the descriptor that its questions reach."""
+    code = ctypes.create_string_buffer(program)
+    header = struct.pack("HP", len(program) // _BPF_INSTRUCTION_BYTES, ctypes.addressof(code))
+    flags = _SECCOMP_FILTER_FLAG_NEW_LISTENER if listen else 0
+    return syscall(seccomp_call, _SECCOMP_SET_MODE_FILTER, flags, header)
+
+
+def cpu_clock(pid: int) -> int:
+    clock = ctypes.c_int()
+    if error := _libc.clock_getcpuclockid(pid, ctypes.byref(clock)):
+        raise OSError(error, os.strerror(error))
+    return clock.value
+
+
+def _words(*args: int | bytes | None) -> list[object]:
+    return [ctypes.c_long(arg) if isinstance(arg, int) else arg for arg in args]
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result

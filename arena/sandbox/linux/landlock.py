@@ -1,0 +1,64 @@
+"""Landlock rulesets: which files a process may open. ABI 1 is enough; later ones add depth."""
+
+import os
+import stat
+import struct
+from collections.abc import Iterable
+
+from arena.sandbox.linux import kernel
+
+EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
+READ = READ_FILE | READ_DIR
+
+_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
+_ASK_VERSION = 1
+_PATH_BENEATH = 1
+_FILE_RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15, 5: 16, 6: 16}
+_ALL_TCP = 0b11  # from ABI 4
+_ALL_SCOPES = 0b11  # signals and abstract sockets, from ABI 6
+
+
+def abi() -> int:
+    """The version to use, or 0 where there is no Landlock."""
+    try:
+        offered = kernel.syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
+    except OSError:
+        return 0
+    # The variable lets the tests stand in for an older kernel.
+    return min(offered, max(_FILE_RIGHTS_BY_ABI), int(os.environ.get("_ARENA_MAX_ABI", offered)))
+
+
+def ruleset(grants: Iterable[tuple[str, int]]) -> int:
+    """A descriptor for a ruleset that denies all but these rights beneath these paths."""
+    version = abi()
+    handled = struct.pack(
+        "QQQ",
+        (1 << _FILE_RIGHTS_BY_ABI[version]) - 1,
+        _ALL_TCP if version >= 4 else 0,
+        _ALL_SCOPES if version >= 6 else 0,
+    )
+    rules = kernel.syscall(_CREATE_RULESET, handled, len(handled), 0)
+    try:
+        for path, rights in grants:
+            _grant(rules, path, rights)
+    except OSError:
+        os.close(rules)
+        raise
+    return rules
+
+
+def restrict_self(rules: int) -> None:
+    kernel.syscall(_RESTRICT_SELF, rules, 0)
+
+
+def _grant(rules: int, path: str, rights: int) -> None:
+    try:
+        target = os.open(path, os.O_PATH | os.O_CLOEXEC)
+    except (FileNotFoundError, PermissionError):  # Systems differ in which of these they have.
+        return
+    try:
+        if not stat.S_ISDIR(os.fstat(target).st_mode):
+            rights &= ~READ_DIR
+        kernel.syscall(_ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+    finally:
+        os.close(target)

@@ -1,0 +1,117 @@
+"""The seccomp allowlist. Any call not named here fails with EPERM.
+
+Arguments are matched by listing what is allowed, never by "not equal": the kernel ignores the
+high half of an `int`, so a denied value could be dressed up as another.
+"""
+
+import errno
+import fcntl
+import mmap
+import os
+import resource
+import signal
+import termios
+from collections.abc import Iterator
+from functools import cache
+
+import pyseccomp as seccomp
+from pyseccomp import EQ, LT, MASKED_EQ, Arg
+
+from arena.sandbox.linux.order import OWN_PID
+
+SECCOMP_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
+EXECVE_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "execve")
+
+_HARMLESS = """
+    read write readv writev pread64 lseek close close_range dup dup2 dup3
+    stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
+    getdents64 getcwd chdir fchdir
+    brk munmap mremap mprotect
+    rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigtimedwait sigaltstack
+    alarm setitimer getitimer pause restart_syscall
+    poll ppoll select pselect6 futex nanosleep sched_yield
+    time gettimeofday times getrusage getrlimit getrandom uname sysinfo getcpu
+    getpid gettid getuid geteuid getgid getegid
+    exit exit_group
+"""
+# What a loader, a threads library and an event loop need. `sendmsg` hands the listener to the
+# arena; after that the process has no socket and no way to make one.
+_FOR_EXECUTABLES = """
+    arch_prctl set_tid_address set_robust_list rseq sched_getaffinity sendmsg
+    pipe pipe2 eventfd2 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+"""
+_FCNTLS = (
+    *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC),
+    *(fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
+)
+_IOCTLS = (
+    *(termios.TCGETS, termios.TIOCGWINSZ),
+    *(termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX),
+)
+# A process can't send itself KILL, TERM, STOP or CONT, so those always come from outside.
+_SIGNALS = (
+    *(signal.SIGUSR1, signal.SIGSEGV, signal.SIGUSR2, signal.SIGPIPE, signal.SIGALRM),
+    signal.SIGURG,  # Go preempts with it
+    *(32, 33),  # glibc's threads
+)
+# Not the CPU limit, which would be a way to have the kernel send KILL.
+_OWN_LIMITS = (resource.RLIMIT_STACK, resource.RLIMIT_NOFILE, resource.RLIMIT_AS)
+_ADVICE = (mmap.MADV_FREE, mmap.MADV_HUGEPAGE, mmap.MADV_NOHUGEPAGE)
+_FIXED_CLOCKS = 16  # The clocks of other processes have negative ids.
+_MAP_TYPE, _MAP_HUGETLB = 0xF, 0x40000
+_CLONE_FILES, _CLONE_VFORK, _CLONE_THREAD = 0x400, 0x4000, 0x10000
+
+
+@cache
+def program(executable: bool) -> bytes:
+    """The compiled filter, with `OWN_PID` where the process's id belongs."""
+    rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
+    rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
+
+    def add(action: int, name: str, *args: Arg) -> None:
+        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Not every CPU has each.
+            rules.add_rule(action, name, *args)
+
+    for name in (_HARMLESS + (_FOR_EXECUTABLES if executable else "")).split():
+        add(seccomp.ALLOW, name)
+    for name, args in _conditional():
+        add(seccomp.ALLOW, name, *args)
+    # Their flags are behind a pointer. ENOSYS makes libc fall back to calls that can be checked.
+    add(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    add(seccomp.ERRNO(errno.ENOSYS), "openat2")
+    if executable:  # The arena is asked each time; see `Gate`.
+        thread = _CLONE_THREAD | _CLONE_FILES
+        add(seccomp.NOTIFY, "clone", Arg(0, MASKED_EQ, thread | _CLONE_VFORK, thread))
+        add(seccomp.NOTIFY, "execve")
+    else:
+        add(seccomp.ALLOW, "sched_getaffinity", Arg(0, EQ, 0))
+
+    with open(os.memfd_create("filter"), "w+b", buffering=0) as file:
+        rules.export_bpf(file)
+        file.seek(0)
+        return file.readall()
+
+
+def _conditional() -> Iterator[tuple[str, list[Arg]]]:
+    for name, flags in (("open", 1), ("openat", 2)):
+        # Landlock judges reading and writing. It misses the fourth access mode and, below
+        # ABI 3, truncating a file that is opened to read.
+        yield name, [Arg(flags, MASKED_EQ, os.O_ACCMODE | os.O_TRUNC, os.O_RDONLY)]
+        yield name, [Arg(flags, MASKED_EQ, os.O_ACCMODE, os.O_WRONLY)]
+        yield name, [Arg(flags, MASKED_EQ, os.O_ACCMODE, os.O_RDWR)]
+    yield from (("fcntl", [Arg(1, EQ, command)]) for command in _FCNTLS)
+    yield from (("ioctl", [Arg(1, EQ, command)]) for command in _IOCTLS)
+
+    # Shared anonymous memory and huge pages would escape the memory limit.
+    yield "mmap", [Arg(3, MASKED_EQ, _MAP_TYPE | _MAP_HUGETLB, mmap.MAP_PRIVATE)]
+    yield "mmap", [Arg(3, MASKED_EQ, _MAP_TYPE | mmap.MAP_ANONYMOUS, mmap.MAP_SHARED)]
+    yield "madvise", [Arg(2, LT, mmap.MADV_DONTNEED + 1)]
+    yield from (("madvise", [Arg(2, EQ, advice)]) for advice in _ADVICE)
+
+    for name, number in (("kill", 1), ("tkill", 1), ("tgkill", 2)):
+        yield name, [Arg(0, EQ, OWN_PID), Arg(number, LT, signal.SIGKILL)]
+        yield from ((name, [Arg(0, EQ, OWN_PID), Arg(number, EQ, sent)]) for sent in _SIGNALS)
+    yield "prlimit64", [Arg(0, EQ, 0), Arg(2, EQ, 0)]
+    yield from (("prlimit64", [Arg(0, EQ, 0), Arg(1, EQ, limit)]) for limit in _OWN_LIMITS)
+    for name in ("clock_gettime", "clock_getres", "clock_nanosleep"):
+        yield name, [Arg(0, LT, _FIXED_CLOCKS)]

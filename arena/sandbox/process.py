@@ -1,0 +1,71 @@
+"""What to start, and what a started process offers, with or without the sandbox."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from arena.sandbox.log import Log
+
+MB = 1024 * 1024
+MAX_THREADS = 64
+
+
+class Command(Struct, frozen=True):
+    """A program to run in `home`, which it may read.
+
+    With a `module`, the program is that Python module's `main(*argv)`, in a single thread.
+    Without one it is the executable `argv[0]`, which may start threads.
+    """
+
+    home: str
+    argv: tuple[str, ...]
+    address_space_mb: int
+    module: str | None = None
+    preload: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
+    readable: tuple[str, ...] = ()
+
+
+class Usage(Struct, frozen=True):
+    ended: bool
+    peak_bytes: int
+    too_many_threads: bool = False
+
+
+class Exit(Struct, frozen=True):
+    status: int  # negative for a signal
+    peak_bytes: int
+
+
+class Process(Protocol):
+    """Any method raises `MachineError` if the process was lost through no act of its own."""
+
+    def send(self, data: bytes) -> None:
+        """Let the process run, and queue `data` for its input. Never blocks."""
+
+    def read(self, seconds: float) -> bytes | None:
+        """Wait for anything to happen, and return new output, or `None` if nothing did."""
+
+    def pause(self) -> None:
+        """Keep it off the CPU until the next `send`."""
+
+    def cpu_seconds(self) -> float:
+        """The CPU time of all its threads so far."""
+
+    def is_idle(self) -> bool:
+        """Whether it is waiting by its own choice, and not for a core, a disk or the arena."""
+
+    def usage(self) -> Usage: ...
+
+    def poke(self) -> bool:
+        """Send SIGUSR1, and say whether this system has it."""
+
+    def stop(self) -> Exit:
+        """End it, move its unread output to the log, and free all that it held."""
+
+
+class Launcher(Protocol):
+    def start(self, command: Command, log: Log) -> Process:
+        """Start a process whose standard error goes to `log`."""
+
+    def close(self) -> None: ...
