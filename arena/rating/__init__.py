@@ -1,0 +1,1 @@
+"""Ratings from finishing places. Pure."""

@@ -1,0 +1,48 @@
+"""Each bot's running score."""
+
+from collections.abc import Iterable, Set
+
+from msgspec import Struct
+
+from arena.rating.systems import PRIOR, rate
+
+
+class Outcome(Struct, frozen=True, gc=False):
+    """What the ratings need of one game. Bots are numbered as in the schedule."""
+
+    seating: tuple[int, ...]
+    places: tuple[int, ...]
+    forfeits: tuple[int, ...] = ()  # seats
+
+
+class Tally(Struct, frozen=True, gc=False):
+    mu: float = PRIOR[0]
+    sigma: float = PRIOR[1]
+    games: int = 0
+    wins: int = 0
+    faults: int = 0
+
+    @property
+    def rating(self) -> float:
+        """A skill that the bot almost surely has."""
+        return self.mu - 3 * self.sigma
+
+
+def add_games(
+    tallies: Iterable[Tally], outcomes: Iterable[Outcome], disqualified: Set[int] = frozenset()
+) -> list[Tally]:
+    """The tallies after these games. The order of the games matters; how they are split doesn't."""
+    tallies = list(tallies)
+    for outcome in outcomes:
+        if not disqualified.isdisjoint(outcome.seating):
+            continue
+        before = [tallies[bot] for bot in outcome.seating]
+        skills = rate([(tally.mu, tally.sigma) for tally in before], outcome.places)
+        for seat, (bot, tally) in enumerate(zip(outcome.seating, before, strict=True)):
+            tallies[bot] = Tally(
+                *skills[seat],
+                games=tally.games + 1,
+                wins=tally.wins + (outcome.places[seat] == 1),
+                faults=tally.faults + (seat in outcome.forfeits),
+            )
+    return tallies
