@@ -1,0 +1,105 @@
+"""Bots, their versions and their files."""
+
+import unicodedata
+from typing import Any, Literal
+
+from msgspec import Struct
+from sqlalchemy import Row, and_, func, insert, select, update
+
+from arena.errors import UsageError, nearest
+from arena.programs.program import Program
+from arena.programs.submission import Submission
+from arena.store.database import Transaction
+from arena.store.schema import bots, contents, versions
+from arena.store.values import now
+
+Change = Literal["new", "unchanged", "restored"]
+
+
+class Version(Struct, frozen=True):
+    id: int
+    name: str
+    number: int
+    program: Program
+    submitted_at: str
+
+
+class Bot(Struct, frozen=True):
+    current: Version
+    retired: bool
+
+
+def version_from(row: Row[*tuple[Any, ...]]) -> Version:
+    """From a row with the columns of `versions` and the bot's name."""
+    program = Program(row.digest, row.entry, row.filename)
+    return Version(row.id, row.name, row.number, program, row.submitted_at)
+
+
+def add(tx: Transaction, submission: Submission) -> tuple[Version, Change]:
+    """Make this content the bot's current version, and bring the bot back if it was retired."""
+    name, program = submission.name, submission.program
+    if not tx.scalar(select(contents.c.digest).where(contents.c.digest == program.digest)):
+        tx.execute(insert(contents).values(digest=program.digest, archive=submission.archive))
+    if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
+        tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
+    bot = tx.execute(select(bots).where(bots.c.name == name)).one()
+    its = versions.c.bot_id == bot.id
+    number = tx.scalar(select(versions.c.number).where(its, versions.c.digest == program.digest))
+    change: Change = (
+        "unchanged" if number == bot.current_version and not bot.retired else "restored"
+    )
+    if number is None:
+        number, change = (tx.scalar(select(func.max(versions.c.number)).where(its)) or 0) + 1, "new"
+        tx.execute(
+            insert(versions).values(
+                bot_id=bot.id,
+                number=number,
+                digest=program.digest,
+                entry=program.entry,
+                filename=program.filename,
+                submitted_at=now(),
+            )
+        )
+    tx.execute(
+        update(bots).where(bots.c.id == bot.id).values(current_version=number, retired=False)
+    )
+    return version(tx, name, number), change
+
+
+def version(tx: Transaction, name: str, number: int) -> Version:
+    query = select(versions, bots.c.name).join(bots)
+    row = tx.execute(query.where(bots.c.name == name, versions.c.number == number)).first()
+    if row is None:
+        raise UsageError(f"The bot {name!r} has no version {number}; see `arena bots`.")
+    return version_from(row)
+
+
+def by_name(tx: Transaction) -> dict[str, Bot]:
+    """Every bot, in the order of their names."""
+    is_current = and_(versions.c.bot_id == bots.c.id, versions.c.number == bots.c.current_version)
+    rows = tx.execute(select(versions, bots.c.name, bots.c.retired).join(bots, is_current))
+    # Sorted here, because databases differ on the order of text.
+    return {r.name: Bot(version_from(r), r.retired) for r in sorted(rows, key=lambda r: r.name)}
+
+
+def find(tx: Transaction, name: str) -> Bot:
+    return pick(by_name(tx), name)
+
+
+def pick(known: dict[str, Bot], name: str) -> Bot:
+    if bot := known.get(unicodedata.normalize("NFC", name).strip()):
+        return bot
+    guess = nearest(name, known)
+    advice = f"did you mean {guess!r}?" if guess else "submit it, or see `arena bots`."
+    raise UsageError(f"There is no bot {name!r}; {advice}")
+
+
+def retire(tx: Transaction, name: str) -> Bot:
+    bot = find(tx, name)
+    tx.execute(update(bots).where(bots.c.name == bot.current.name).values(retired=True))
+    return bot
+
+
+def archive(tx: Transaction, digest: str) -> bytes:
+    query = select(contents.c.archive).where(contents.c.digest == digest)
+    return bytes(tx.scalar(query) or b"")

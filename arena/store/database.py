@@ -1,0 +1,129 @@
+"""Opens the arena's database, brings it up to date, and refuses any other."""
+
+import contextlib
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import Connection, inspect
+from sqlalchemy.exc import DBAPIError
+
+from arena import text
+from arena.errors import ArenaError
+from arena.store import schema
+from arena.store.backends import backend_for
+
+Transaction = Connection
+_MIGRATIONS = Path(__file__).with_name("migrations")
+_OUR_TABLES = {"alembic_version", "tournaments", "entrants"}
+_ADVICE = {
+    "full": "Make room and try again; all that was stored is safe",
+    "disk i/o": "Check that the disk has room and try again; all that was stored is safe",
+    "locked": "Another program is holding it; close that and try again",
+    "readonly": "Check who may write to it and to its folder",
+    "unable to open": "Check that its folder exists, and who may write there",
+    "malformed": "Restore it from a backup",
+    "connect": "Check the server and the URL",
+}
+
+
+class Database:
+    def __init__(self, target: str, create: bool = False) -> None:
+        """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
+        self._backend = backend_for(target)
+        self.name = self._backend.name
+        try:
+            self._open(create)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._backend.engine.dispose()
+
+    def read(self) -> contextlib.AbstractContextManager[Transaction]:
+        return self._transaction(writing=False)
+
+    def write(self) -> contextlib.AbstractContextManager[Transaction]:
+        """All of it is stored, or none. One writer goes at a time, so keep it short."""
+        return self._transaction(writing=True)
+
+    @contextlib.contextmanager
+    def running(self, tournament: int) -> Iterator[None]:
+        """Be the only process that plays this tournament."""
+        with self._explained(), self._backend.lock(tournament) as locked:
+            if not locked:
+                raise ArenaError(
+                    f"Another process is running tournament {tournament}; "
+                    "wait for it, or stop it first."
+                )
+            yield
+
+    @contextlib.contextmanager
+    def _transaction(self, writing: bool) -> Iterator[Transaction]:
+        with self._explained(), self._backend.engine.begin() as connection:
+            self._backend.begin(connection, writing)
+            yield connection
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, sqlite3.Error) as error:
+            said = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
+            if "not a database" in said:
+                raise self._foreign() from None
+            advice = next((f" {a}." for sign, a in _ADVICE.items() if sign in said.lower()), "")
+            raise ArenaError(
+                f"The database {self.name} failed: {text.one_line(said)}.{advice}"
+            ) from error
+
+    def _open(self, create: bool) -> None:
+        revision = self._revision() if self._backend.exists() else None
+        if revision is None and not create:
+            raise ArenaError(
+                f"There are no bots in {self.name} yet; add some with `arena submit --samples`, "
+                "or name another database with --db."
+            )
+        if revision != schema.REVISION:
+            self._migrate(revision)
+
+    def _revision(self) -> str | None:
+        with self.read() as tx:
+            tables = set(inspect(tx).get_table_names())
+            if not tables:
+                return None
+            if not tables >= _OUR_TABLES:
+                raise self._foreign()
+            return str(tx.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+
+    def _migrate(self, revision: str | None) -> None:
+        # Alembic is slow to import, and most runs have nothing to migrate.
+        from alembic import command
+        from alembic.config import Config
+        from alembic.script import ScriptDirectory
+
+        config = Config()
+        config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+        known = {step.revision for step in ScriptDirectory.from_config(config).walk_revisions()}
+        if revision is not None and revision not in known:
+            raise ArenaError(
+                f"{self.name} was written by a newer version of the arena; upgrade to open it."
+            )
+        with self._explained():
+            self._backend.adopt()
+        with self.write() as tx:
+            config.attributes["connection"] = tx
+            command.upgrade(config, "head")
+
+    def _foreign(self) -> ArenaError:
+        return ArenaError(
+            f"{self.name} is not an arena database, and was left as it is; name another with --db."
+        )

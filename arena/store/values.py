@@ -1,0 +1,29 @@
+"""How small values are written in a column."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from arena.errors import ArenaError
+
+
+class DamagedError(ArenaError):
+    """Something stored is not what the arena wrote."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} is damaged; run `arena verify`, and restore a backup.")
+
+
+def join(numbers: Iterable[int]) -> str:
+    return ",".join(map(str, numbers))
+
+
+def split(column: str) -> tuple[int, ...]:
+    """Empty if the column is damaged, which then fails the caller's own checks."""
+    try:
+        return tuple(map(int, str(column).split(",")))
+    except ValueError:
+        return ()
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
