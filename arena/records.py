@@ -28,7 +28,7 @@ class SeatReport(Struct):
     slowest_seconds: float = 0.0
     peak_bytes: int = 0
     log: str = ""
-    faults: list[FaultReport] = []  # noqa: RUF012 - msgspec copies it
+    faults: list[FaultReport] = []
 
 
 class PlayedGame(Struct, frozen=True):

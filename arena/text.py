@@ -1,6 +1,7 @@
 """Text from outside: reading it as people save it, and showing it without effect."""
 
 import codecs
+import csv
 import re
 import unicodedata
 
@@ -80,3 +81,9 @@ def counted(count: int, noun: str) -> str:
     """As in "1 game" and "1,200 games"."""
     ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
     return f"{count:,} {noun}{ending}"
+
+
+def comma_separated(line: str) -> list[str]:
+    """The items of a typed list. One that holds a comma goes in double quotes."""
+    items = next(csv.reader([line.replace("\r", " ").replace("\n", " ")], skipinitialspace=True))
+    return [item.strip() for item in items if item.strip()]

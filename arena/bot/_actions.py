@@ -65,4 +65,5 @@ def _whole(value: Any, action: object) -> int:
         return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0:
         raise NotAMoveError(action)
-    return max(-_VAST, min(int(value), _VAST))  # type: ignore[call-overload,no-any-return]
+    whole: int = int(value)  # type: ignore[call-overload]
+    return max(-_VAST, min(whole, _VAST))

@@ -73,9 +73,7 @@ class _Host:
         exec(compile(source, self._filename, "exec", dont_inherit=True), vars(module))
         play = vars(module).get("play")
         if not callable(play):
-            self._report(
-                "startup", f"has no play function. Define play(view) in {self._filename}."
-            )
+            self._report("startup", f"has no play function. Define play(view) in {self._filename}.")
         return play  # type: ignore[no-any-return]
 
     def _serve(self, hello: Hello, play: Callable[[View], object]) -> None:

@@ -76,3 +76,10 @@ def chances(held: int, hidden: int, wild: bool) -> tuple[float, ...]:
     hits = 2 if wild else 1
     ways = [comb(hidden, k) * hits**k * (6 - hits) ** (hidden - k) for k in range(hidden + 1)]
     return (1.0,) * held + tuple(sum(ways[k:]) / 6**hidden for k in range(hidden + 1))
+
+
+def chance(quantity: int, face: int, hand: Hand, total_dice: int, palifico: bool) -> float:
+    """The chance that a bid holds, for a player who sees only `hand`."""
+    wild = face != ACE and not palifico
+    by_quantity = chances(count_face([hand], face, palifico), total_dice - len(hand), wild)
+    return by_quantity[quantity] if quantity < len(by_quantity) else 0.0

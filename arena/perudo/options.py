@@ -40,7 +40,8 @@ def describe_rules(rules: Rules) -> str:
         changed = (key for key in OPTIONS if getattr(rules, key) != getattr(PRESETS[preset], key))
         return [preset, *(f"{key}={getattr(rules, key)}".lower() for key in changed)]
 
-    return ", ".join(min(map(words, PRESETS), key=len))
+    shortest = min([words(preset) for preset in PRESETS], key=len)
+    return ", ".join(shortest)
 
 
 def _value(key: str, typed: object) -> object:

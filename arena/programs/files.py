@@ -13,7 +13,9 @@ MAX_BYTES = 50 * 1024 * 1024
 MAX_FILES = 1000
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1024
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-_TOO_BIG = f"is over the limit of {MAX_BYTES // 2**20} MB, unpacked; leave out what it doesn't need."
+_TOO_BIG = (
+    f"is over the limit of {MAX_BYTES // 2**20} MB, unpacked; leave out what it doesn't need."
+)
 _TOO_MANY = f"is over the limit of {MAX_FILES:,} files; leave out what it doesn't need."
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip entry
 
@@ -91,7 +93,7 @@ def _walk(folder: Path) -> Iterator[Path]:
     while pending:
         with os.scandir(pending.pop()) as entries:
             for entry in entries:
-                if _is_hidden(entry.name):
+                if is_hidden(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(Path(entry.path))
@@ -110,7 +112,7 @@ def _wanted_name(entry: zipfile.ZipInfo) -> str | None:
     parts = [part for part in name.split("/") if part not in ("", ".")]
     if name.startswith("/") or name[1:3] == ":/" or ".." in parts:
         raise UnfitError(f"holds {name!r}, a path that leaves its folder; zip the folder itself.")
-    if not parts or name.endswith("/") or any(map(_is_hidden, parts)):
+    if not parts or name.endswith("/") or any(map(is_hidden, parts)):
         return None
     if kind := stat.S_IFMT(entry.external_attr >> 16):
         _require_ordinary(name, kind)
@@ -128,5 +130,5 @@ def _require_ordinary(name: str, mode: int) -> None:
         raise UnfitError(f"holds {name!r}, which is {kind}; put a real file in its place.")
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or name.casefold() in _LITTER

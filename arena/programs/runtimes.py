@@ -77,7 +77,7 @@ RUNTIMES = {
         out_of_memory=("OutOfMemoryError",),
     ),
     "bot": Runtime(
-        name="Linux executables",
+        name="executable",
         env=(*_ONE_THREAD, _ONE_ARENA),
         out_of_memory=("std::bad_alloc", "memory allocation of", "out of memory"),
     ),

@@ -130,7 +130,9 @@ class ReplyReader:
             raise Fault(fields["kind"], _text(fields.get("message")), _text(fields.get("detail")))
         name = action.strip(" !¡.").lower() if isinstance(action, str) else None
         if name not in ("bid", "dudo", "calza"):
-            raise Fault("protocol", f'sent the action {_shown(action)}. Use "bid", "dudo" or "calza".')
+            raise Fault(
+                "protocol", f'sent the action {_shown(action)}. Use "bid", "dudo" or "calza".'
+            )
         if not isinstance(say, str | None):
             raise Fault("protocol", f'sent {_shown(say)} for "say", which must be text.')
         answer = Answer(_whole(fields, "id"), name, say=say and _text(say))  # type: ignore[arg-type]

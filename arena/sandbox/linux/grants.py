@@ -34,7 +34,9 @@ def _library_folders() -> tuple[str, ...]:
     """Where this system keeps its C library, and so the other shared libraries."""
     mapped = (line.split(maxsplit=5)[-1] for line in _own_maps())
     prefixes = ("libc.so", "libc-", "ld-")
-    return tuple({str(Path(path).parent) for path in mapped if Path(path).name.startswith(prefixes)})
+    return tuple(
+        {str(Path(path).parent) for path in mapped if Path(path).name.startswith(prefixes)}
+    )
 
 
 def _own_maps() -> list[str]:

@@ -1,0 +1,58 @@
+"""Gathers the commands, and turns each error into a sentence and an exit status."""
+
+import errno
+import os
+import sys
+from typing import Any
+
+import click
+
+from arena import __version__
+from arena.cli import INTERRUPTED, bots, doctor, games, output, results, tournament
+from arena.cli.options import common
+from arena.errors import ArenaError, UsageError
+
+
+class _Arena(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use
+
+    def invoke(self, ctx: click.Context) -> Any:
+        output.prepare()
+        try:
+            super().invoke(ctx)
+            sys.stdout.flush()
+        except ArenaError as error:
+            output.error(error)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
+        except KeyboardInterrupt as stop:
+            output.note(" ".join(["Interrupted.", *getattr(stop, "__notes__", ())]))
+            ctx.exit(INTERRUPTED)
+        except OSError as error:
+            if error.errno != errno.EPIPE:  # which only means that `head` has seen enough
+                where = f"{error.filename}: " if error.filename else ""
+                output.error(ArenaError(f"{where}{error.strerror or error}."))
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(1)
+
+
+@click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="arena")
+@common
+def arena() -> None:
+    """Sandboxed tournaments for bots that play Perudo (Liar's Dice).
+
+    \b
+    Example:
+      arena submit --samples mybot.py
+      arena tournament
+    """
+
+
+for _command in (
+    *(bots.submit, bots.bots, bots.retire),
+    *(tournament.tournament, results.ratings, results.tournaments),
+    *(games.games, games.replay, games.logs, games.export),
+    *(results.verify, results.disqualify, doctor.doctor),
+):
+    arena.add_command(_command)

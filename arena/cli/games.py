@@ -1,0 +1,130 @@
+"""`games`, `replay`, `logs` and `export`."""
+
+import sys
+from itertools import islice
+
+import click
+
+from arena import text
+from arena.cli import options, output, story
+from arena.errors import UsageError
+from arena.perudo.moves import ForfeitEnd
+from arena.records import GameRecord
+from arena.sandbox.process import MB
+from arena.tournament import history
+
+_match_option = click.option("--match", type=options.parse_id, metavar="N", help="Only this match.")
+_SHOWN_IN_LOGS = 3
+
+
+@click.command()
+@options.tournament_option()
+@click.option("--bot", metavar="NAME", help="Only games that this bot sat in.")
+@click.option("--won/--lost", default=None, help="Only those that it won, or lost.")
+@click.option("--faults", is_flag=True, help="Only games with a fault (its own, with --bot).")
+@_match_option
+@click.option("--limit", type=options.parse_id, metavar="N", default=20, help="How many to show.")
+@options.common
+def games(
+    number: int | None,
+    bot: str | None,
+    won: bool | None,
+    faults: bool,
+    match: int | None,
+    limit: int,
+) -> None:
+    """Find games to replay.
+
+    \b
+    Example:
+      arena games --bot mybot --lost
+    """
+    if won is not None and bot is None:
+        raise UsageError("--won and --lost are about one bot; add --bot NAME.")
+    with options.database().read() as tx:
+        found = list(islice(history.records(tx, number, bot, match, faults, won), limit + 1))
+    if not found:
+        output.note("No game fits that.")
+        return
+    header = ("game", "match", "rounds", "<faults", "<bots, the winner first")
+    output.print_table(header, map(_game_row, found[:limit]))
+    more = "There are more; raise --limit. " if len(found) > limit else ""
+    output.note(f"{more}`arena replay {found[0].id}` shows one.")
+
+
+def _game_row(record: GameRecord) -> tuple[str | output.Name, ...]:
+    kinds = {one.end.fault for one in record.rounds if isinstance(one.end, ForfeitEnd)}
+    by_place = [name for _, name in sorted(zip(record.places, record.bots, strict=False))]
+    return (
+        *map(str, (record.id, record.match, len(record.rounds))),
+        ", ".join(sorted(kinds)) or "-",
+        output.Name(", ".join(by_place)),
+    )
+
+
+@click.command()
+@click.argument("game", type=options.parse_id)
+@options.common
+def replay(game: int) -> None:
+    """Show one game, round by round.
+
+    \b
+    Example:
+      arena replay 17
+    """
+    with options.database().read() as tx:
+        record = history.game(tx, game)
+    story.tell(record)
+
+
+@click.command()
+@click.argument("bot")
+@options.tournament_option("the latest that it entered")
+@_match_option
+@click.option("--all", "everything", is_flag=True, help="Show every fault and all output.")
+@options.common
+def logs(bot: str, number: int | None, match: int | None, everything: bool) -> None:
+    """Show a bot's faults and what it printed.
+
+    \b
+    Example:
+      arena logs mybot --all
+    """
+    limit = None if everything or match else _SHOWN_IN_LOGS
+    with options.database().read() as tx:
+        log = history.bot_log(tx, bot, number, match, limit)
+    usage, faults = log.usage, sum(log.fault_counts.values())
+    output.say(f"{log.bot.name}, version {log.bot.number}, in tournament {log.tournament}")
+    output.say(
+        f"{text.counted(usage.moves, 'move')}: {usage.seconds * 1000 / (usage.moves or 1):.2f} ms "
+        f"on average, {usage.slowest_seconds * 1000:.2f} ms at most. "
+        f"Memory: {usage.peak_bytes / MB:.0f} MB at most."
+    )
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in log.fault_counts.items())
+    output.say(f"{text.counted(faults, 'fault')}: {kinds}." if faults else "No faults.")
+    for fault in log.faults:
+        output.say()
+        output.say(f"Game {fault.game}, {fault.kind}: {fault.message}")
+        output.quote(fault.detail)
+    for its_match, printed in log.output:
+        output.say()
+        output.say(f"Output in match {its_match}:")
+        output.quote(printed)
+    if limit and max(faults, usage.matches_with_output) > limit:
+        output.note("There is more; add --all, or --match N.")
+
+
+@click.command()
+@options.tournament_option()
+@_match_option
+@options.common
+def export(number: int | None, match: int | None) -> None:
+    """Print every game as a line of JSON, in schedule order.
+
+    \b
+    Example:
+      arena export > games.jsonl
+    """
+    with options.database().read() as tx:
+        for record in history.records(tx, number, match=match):
+            sys.stdout.write(f"{record.to_line()}\n")

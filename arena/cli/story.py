@@ -1,0 +1,109 @@
+"""A game told round by round, for a person to read."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text
+
+from arena import text
+from arena.cli import output
+from arena.perudo import words
+from arena.perudo.bidding import chance, count_face
+from arena.perudo.moves import CalzaEnd, DudoEnd, ForfeitEnd, Hand, PlacedBid, Round
+from arena.perudo.options import describe_rules
+from arena.records import GameRecord
+
+_FACES = "⚀⚁⚂⚃⚄⚅"
+_WIDEST_NAME = 24
+
+
+def tell(record: GameRecord) -> None:
+    output.say(
+        f"Game {record.id} of tournament {record.tournament}: match {record.match}, "
+        f"deal {record.deal}, {describe_rules(record.rules)}"
+    )
+    story = Story(record.bots, record.rules.dice)
+    for finished in record.rounds:
+        story.whole_round(finished)
+    story.ending(record.places)
+
+
+class Story:
+    def __init__(self, names: Sequence[str], most_dice: int) -> None:
+        self._names = [text.one_line(name, _WIDEST_NAME) for name in names]
+        self._width = max(map(cell_len, self._names))
+        self._most_dice = most_dice
+        self._console = output.console()
+
+    def whole_round(self, finished: Round) -> None:
+        total = sum(map(len, finished.hands))
+        self.opening(finished.round, total, finished.palifico)
+        for bid in finished.bids:
+            hand = finished.hands[bid.seat]
+            self.bid(bid, chance(bid.quantity, bid.face, hand, total, finished.palifico))
+        self.reveal(finished)
+
+    def opening(self, number: int, total_dice: int, palifico: bool) -> None:
+        self._print("")
+        remark = ", palifico: aces are not wild" if palifico else ""
+        self._print(Text(f"Round {number}: {total_dice} dice{remark}", "bold"))
+
+    def bid(self, bid: PlacedBid, odds: float | None) -> None:
+        claim = f"bids {words.bid(bid.quantity, bid.face)}"
+        line = claim if odds is None else f"{claim:<15} {odds:4.0%} likely"
+        self._by(bid.seat, Text(line), bid.say)
+
+    def reveal(self, finished: Round) -> None:
+        end = finished.end
+        if isinstance(end, ForfeitEnd):
+            self._by(end.seat, Text(f"forfeits ({end.fault})", "bold red"))
+            self._print(f"  {text.one_line(end.message or '')}")
+            face = None
+        else:
+            self._by(end.seat, Text(f"calls {end.type}!", "bold"), end.say)
+            face = finished.bids[-1].face
+        for seat, hand in enumerate(finished.hands):
+            if hand:
+                self._by(seat, self.dice(hand, face, finished.palifico))
+        if not isinstance(end, ForfeitEnd):
+            self._print(f"  {self._verdict(finished, end)}")
+
+    def ending(self, places: Sequence[int]) -> None:
+        order = [self._names[seat] for _, seat in sorted((p, at) for at, p in enumerate(places))]
+        self._print("")
+        self._print(Text(f"{order[0]} wins.", "bold"))
+        self._print("  ".join(f"{place}. {name}" for place, name in enumerate(order, 1)))
+
+    def dice(self, hand: Hand, face: int | None = None, palifico: bool = False) -> Text:
+        """Each die's face and number, with those that count as `face` in brackets."""
+        shown = Text()
+        draws = self._console.encoding.startswith("utf")
+        for die in sorted(hand):
+            die_text = f"{_FACES[die - 1]} {die}" if draws else str(die)
+            if face and count_face([(die,)], face, palifico):
+                shown.append(f"[{die_text}]", "bold green")
+            else:
+                shown.append(f" {die_text} ")
+        shown.rstrip()
+        return shown
+
+    def _verdict(self, finished: Round, end: DudoEnd | CalzaEnd) -> str:
+        bid = finished.bids[-1]
+        found = f"There {'is' if end.count == 1 else 'are'} {words.bid(end.count, bid.face)}"
+        if end.loser is not None:
+            last = len(finished.hands[end.loser]) == 1
+            fate = "loses its last die and is out" if last else "loses a die"
+            return f"{found}, so {self._names[end.loser]} {fate}."
+        full = len(finished.hands[end.seat]) == self._most_dice
+        return (
+            f"{found}, so {self._names[end.seat]} {'keeps its dice' if full else 'regains a die'}."
+        )
+
+    def _by(self, seat: int, what: Text, remark: str | None = None) -> None:
+        line = Text.assemble(f"  {set_cell_size(self._names[seat], self._width)}  ", what)
+        if remark:
+            line.append(f'  "{text.one_line(remark)}"', "italic")
+        self._print(line)
+
+    def _print(self, line: Text | str) -> None:
+        self._console.print(line, soft_wrap=True)

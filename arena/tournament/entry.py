@@ -1,0 +1,85 @@
+"""Entering bots: naming them, trying them out and storing them."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.errors import UsageError
+from arena.programs.submission import (
+    RefusedError,
+    Submission,
+    checked_name,
+    default_name,
+    read_submission,
+)
+from arena.referee.stage import Stage
+from arena.referee.trial import run_trial
+from arena.store import bots
+from arena.store.database import Database
+from arena.tournament.settings import Settings
+
+
+class Entered(Struct, frozen=True):
+    version: bots.Version
+    change: bots.Change
+
+
+def name_paths(paths: Iterable[Path], name: str | None = None) -> dict[str, Path]:
+    """Each bot's path by the name that it would take. Raises if two would be merged."""
+    named: dict[str, Path] = {}
+    for path in paths:
+        if not os.path.lexists(path):
+            raise UsageError(f"There is no file or folder {path}; check the path.")
+        its_name = default_name(path) if name is None else checked_name(name)
+        other = named.setdefault(its_name, path)
+        if other != path and not _same_content(other, path):
+            raise UsageError(
+                f"{other} and {path} would both be named {its_name!r}; "
+                "rename one, or submit each by itself with its own --name."
+            )
+    return named
+
+
+def examine(
+    named: Mapping[str, Path], settings: Settings, sandboxed: bool, check: bool
+) -> Iterator[Submission | RefusedError]:
+    """Read each bot and, with `check`, have it play a trial under these settings."""
+    stage = None
+    try:
+        for name, path in named.items():
+            try:
+                submission = read_submission(path, name)
+                if check:
+                    stage = stage or Stage(settings.limits, sandboxed)
+                    run_trial(submission, settings.game_rules, stage)
+            except RefusedError as refusal:
+                yield refusal
+            else:
+                yield submission
+    finally:
+        if stage:
+            stage.close()
+
+
+def submit(
+    open_database: Callable[[], Database], examined: Iterable[Submission | RefusedError]
+) -> Iterator[Entered | RefusedError]:
+    """Store each sound bot as it comes, so that a broken one holds up no other."""
+    database = None  # Not made until there is something to put in it.
+    for found in examined:
+        if isinstance(found, RefusedError):
+            yield found
+            continue
+        database = database or open_database()
+        with database.write() as tx:
+            entered = Entered(*bots.add(tx, found))
+        yield entered
+
+
+def _same_content(one: Path, other: Path) -> bool:
+    try:
+        return len({read_submission(path, "").program.digest for path in (one, other)}) == 1
+    except RefusedError:
+        return False

@@ -1,0 +1,76 @@
+"""Which bots a tournament's settings call for."""
+
+import glob
+import os
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena.errors import UsageError
+from arena.programs.files import is_hidden
+from arena.store.bots import Bot, Version, pick
+from arena.tournament.entry import name_paths
+from arena.tournament.settings import Settings
+
+
+class Field(Struct, frozen=True):
+    stored: list[Version]
+    to_submit: dict[str, Path]
+    left_out: list[str]  # retired bots whose files the settings' file lists
+
+
+def choose_field(settings: Settings, known: dict[str, Bot]) -> Field:
+    if settings.bots is None and settings.listed is None:
+        return Field([bot.current for bot in known.values() if not bot.retired], {}, [])
+    folder = settings.file.parent if settings.file else Path()
+    found = {entry: list(_paths(entry, folder)) for entry in settings.listed or ()}
+    files = name_paths(path for paths in found.values() for path in paths)
+    if settings.bots is None:
+        names = [entry for entry, paths in found.items() if not paths]
+    else:  # The flag picks among the file's bots as well as the stored ones.
+        names = [unicodedata.normalize("NFC", name) for name in settings.bots]
+        files = {name: path for name, path in files.items() if name in names}
+        names = [name for name in names if name not in files]
+    stored = {bot.name: bot for bot in (_stored(name, known, settings) for name in names)}
+    for name in stored.keys() & files.keys():
+        raise UsageError(f"{name!r} is listed both by name and as {files[name]}; keep one.")
+    left_out = [name for name in files if name in known and known[name].retired]
+    to_submit = {name: path for name, path in files.items() if name not in left_out}
+    return Field(list(stored.values()), to_submit, left_out)
+
+
+def _paths(entry: str, folder: Path) -> Iterator[Path]:
+    # Taken literally first, because a file's name may hold brackets.
+    entry = os.path.expanduser(entry)
+    for spelling in (entry, entry.replace("\\", "/")):
+        if os.path.lexists(folder / spelling):
+            yield Path(os.path.normpath(folder / spelling))
+            return
+    for match in sorted(glob.glob(_any_case_suffix(entry), root_dir=folder, recursive=True)):
+        if not any(map(is_hidden, set(Path(match).parts) - set(Path(entry).parts))):
+            yield Path(os.path.normpath(folder / match))
+
+
+def _any_case_suffix(pattern: str) -> str:
+    """So that `*.py` doesn't silently miss a file named `BOT.PY`."""
+    stem, suffix = os.path.splitext(pattern.replace("\\", "/"))
+    if "*" not in stem or not suffix[1:].isalpha():
+        return stem + suffix
+    return f"{stem}.{''.join(f'[{letter.lower()}{letter.upper()}]' for letter in suffix[1:])}"
+
+
+def _stored(name: str, known: dict[str, Bot], settings: Settings) -> Version:
+    if name not in known and (set(name) & set("/\\*?") or Path(name).suffix[1:].isalpha()):
+        if settings.bots is None and settings.file:
+            raise UsageError(
+                f"{settings.file}: No file matches {name!r}, and no bot has that name; "
+                "paths are relative to the file."
+            )
+        if os.path.exists(name):
+            raise UsageError(f"{name} is a path; `arena submit` it, then give the bot's name.")
+    bot = pick(known, name)
+    if bot.retired:
+        raise UsageError(f"{bot.current.name!r} is retired; submit it again to bring it back.")
+    return bot.current

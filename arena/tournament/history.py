@@ -1,0 +1,92 @@
+"""Looking up what was played: whole games, lists of games, and one bot's faults and output."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from arena.records import GameRecord, unpack_play
+from arena.store import bots, games, tournaments
+from arena.store.bots import Version
+from arena.store.database import Transaction
+from arena.store.games import StoredFault, StoredGame, Usage
+from arena.store.tournaments import Tournament
+from arena.store.values import DamagedError
+from arena.tournament.seeds import deal_name
+
+
+class BotLog(Struct, frozen=True):
+    tournament: int
+    bot: Version
+    usage: Usage
+    fault_counts: dict[str, int]
+    faults: list[StoredFault]
+    output: list[tuple[int, str]]  # by match
+
+
+def game(tx: Transaction, game_id: int) -> GameRecord:
+    stored = games.get(tx, game_id)
+    return record_of(stored, tournaments.get(tx, stored.tournament), _field(tx, stored.tournament))
+
+
+def records(
+    tx: Transaction,
+    number: int | None,
+    bot: str | None = None,
+    match: int | None = None,
+    with_faults: bool = False,
+    won: bool | None = None,
+) -> Iterator[GameRecord]:
+    """In schedule order, from that tournament or the latest. `won` goes with `bot`."""
+    tournament, entrant = locate(tx, bot, number) if bot else (tournaments.get(tx, number), None)
+    field = _field(tx, tournament.id)
+    for stored in games.in_order(tx, tournament.id, match, entrant, with_faults):
+        if won is None or won == (stored.winner == entrant):
+            yield record_of(stored, tournament, field)
+
+
+def bot_log(
+    tx: Transaction, name: str, number: int | None, match: int | None, limit: int | None
+) -> BotLog:
+    tournament, entrant = locate(tx, name, number)
+    return BotLog(
+        tournament.id,
+        _field(tx, tournament.id)[entrant],
+        games.usage_of(tx, tournament.id, entrant),
+        games.fault_counts(tx, tournament.id, entrant),
+        games.faults_of(tx, tournament.id, entrant, limit, match),
+        list(games.logs_of(tx, tournament.id, entrant, limit, match)),
+    )
+
+
+def locate(tx: Transaction, name: str, number: int | None) -> tuple[Tournament, int]:
+    """That tournament, or the latest that the bot entered, and the bot's number in it."""
+    name = bots.find(tx, name).current.name
+    tournament = tournaments.entered_by(tx, name, number)[-1]
+    return tournament, [bot.name for bot in _field(tx, tournament.id)].index(name)
+
+
+def record_of(stored: StoredGame, tournament: Tournament, field: Sequence[Version]) -> GameRecord:
+    try:
+        seeds, rounds = unpack_play(stored.play)
+        seated = [field[entrant] for entrant in stored.seating]
+    except (ValueError, IndexError):
+        raise DamagedError(f"Game {stored.id}") from None
+    return GameRecord(
+        id=stored.id,
+        tournament=tournament.id,
+        match=stored.match,
+        game=stored.number,
+        match_games=stored.match_games,
+        deal=deal_name(stored.deal_set, stored.number),
+        move_seconds=tournament.setup.limits.move_seconds,
+        rules=tournament.setup.rules,
+        bots=tuple(bot.name for bot in seated),
+        versions=tuple(bot.number for bot in seated),
+        seeds=seeds,
+        rounds=rounds,
+        places=stored.places,
+    )
+
+
+def _field(tx: Transaction, number: int) -> list[Version]:
+    return [entrant.version for entrant in tournaments.entrants_of(tx, number)]

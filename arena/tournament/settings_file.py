@@ -1,0 +1,71 @@
+"""Reads a tournament's TOML file."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from arena import text
+from arena.errors import UsageError, unknown
+from arena.perudo.options import OPTIONS, canonical
+from arena.tournament.settings import KEYS, Settings, checked
+
+_MAX_BYTES = 1024 * 1024
+
+
+def read_settings(path: Path | None) -> Settings:
+    if path is None:
+        return Settings()
+    table = _parse(path)
+    try:
+        values = checked(_known_keys(table), str)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+    return Settings(file=path, listed=values.pop("bots", None), **values)
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    if path.suffix.lower() in (".py", ".js", ".jar", ".zip") or path.is_dir():
+        raise UsageError(f"{path} is not a TOML file; if it is a bot, use `arena submit`.")
+    try:
+        with path.open("rb") as file:
+            data = file.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            raise ValueError("is too large for a tournament's file; check the path.")
+        source = text.decode(data)
+    except OSError as error:
+        raise UsageError(f"{path} can't be read: {error.strerror}; check the path.") from None
+    except ValueError as error:
+        raise UsageError(f"{path} {error}") from None
+    try:
+        return tomllib.loads(source)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid TOML: {error}; {_advice(source)}.") from None
+
+
+def _advice(source: str) -> str:
+    if any(quote in source for quote in "\u201c\u201d\u2018\u2019"):
+        return "use straight quotes, not curly ones"
+    if "\xa0" in source:
+        return "use plain spaces, not no-break ones"
+    if "\\" in source:
+        return "write paths with /"
+    return 'write each line as key = value, with text in "quotes"'
+
+
+def _known_keys(table: dict[str, Any]) -> dict[str, object]:
+    values: dict[str, object] = {}
+    for written, value in table.items():
+        key = canonical(written)
+        if "sandbox" in key:
+            raise UsageError("A file can't change the sandbox; only the flag --no-sandbox can.")
+        if key in OPTIONS:
+            raise UsageError(f"{written} is an option of the rules; move it under [rule].")
+        if key not in KEYS:
+            raise UsageError(unknown("key", written, KEYS))
+        if key in values:
+            raise UsageError(f"The key {key} is given twice; keep one.")
+        if key == "rule" and isinstance(value, dict):
+            for inner in filter(lambda inner: canonical(inner) in KEYS, value):
+                raise UsageError(f"{inner} is not an option of the rules; move it above [rule].")
+        values[key] = value
+    return values

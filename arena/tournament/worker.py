@@ -1,0 +1,104 @@
+"""One local worker: a process that plays the matches that it is sent."""
+
+import _thread
+import contextlib
+import logging
+import multiprocessing
+import signal
+import threading
+from collections.abc import Mapping, Sequence
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NoReturn
+
+from arena.errors import ArenaError
+from arena.records import MatchResult
+from arena.referee.match import Match, play_match
+from arena.referee.stage import Stage
+from arena.tournament.worker_log import WorkerLog
+from arena.tournament.workers import Conditions, Lost
+
+log = logging.getLogger(__name__)
+
+
+def serve(
+    channel: Connection,
+    conditions: Conditions,
+    scratch: Path,
+    worker_log: WorkerLog,
+    inherited: Sequence[Connection],
+) -> None:
+    """Play until told to stop, or until the main process is gone."""
+    for other in inherited:  # Held open, they would hide the main process's death.
+        other.close()
+    worker_log.attach()
+    _stop_with_the_main_process()
+    stage = None
+    try:
+        while True:
+            match, archives = channel.recv()
+            try:
+                stage = stage or open_stage(conditions, scratch)
+                reply: MatchResult | Lost = play(match, archives, stage)
+            except Exception as error:
+                reply = lost(match, error)
+            channel.send(reply)
+    except (EOFError, OSError):
+        pass
+    finally:
+        signal.signal(signal.SIGTERM, _ignore)
+        if stage:
+            stage.close()
+        if (parent := multiprocessing.parent_process()) and not parent.is_alive():
+            worker_log.abandon()
+            with contextlib.suppress(OSError):  # The last one out finds it empty.
+                scratch.rmdir()
+
+
+def open_stage(conditions: Conditions, within: Path | None) -> Stage:
+    return Stage(conditions.limits, conditions.sandboxed, conditions.duplicate_deals, within)
+
+
+def play(match: Match, archives: Mapping[str, bytes], stage: Stage) -> MatchResult:
+    log.info("match %d starts: %s", match.number, ", ".join(match.names))
+    for program in match.programs:
+        if program.digest in archives:
+            stage.install(program, archives[program.digest])
+    result = play_match(match, stage)
+    for report in result.seats:
+        for fault in report.faults:
+            log.info("match %d, game %d: %s", match.number, fault.game, fault.message)
+    log.info("match %d ends", match.number)
+    return result
+
+
+def lost(match: Match, error: Exception) -> Lost:
+    if isinstance(error, ArenaError):
+        return Lost(match.number, str(error))
+    log.error("match %d failed", match.number, exc_info=error)
+    return Lost(match.number, f"The arena failed with {error!r}; --log FILE keeps the traceback.")
+
+
+def _stop_with_the_main_process() -> None:
+    # Ctrl-C reaches the whole group, and it is for the main process to act on.
+    signal.signal(signal.SIGINT, _ignore)
+    signal.signal(signal.SIGTERM, _leave)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, _ignore)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            _thread.interrupt_main(signal.SIGTERM)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _ignore(*_: object) -> None:
+    """Unlike SIG_IGN, a handler is not passed on to the bots."""
+
+
+def _leave(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, _ignore)
+    raise SystemExit
