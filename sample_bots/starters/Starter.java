@@ -25,7 +25,8 @@ class Starter {
         return expected(turn, range.get("face").number()) - range.get("min").number();
     }
 
-    static String play(Json turn) {
+    // A first `+` on strings takes the JVM tens of milliseconds, so this uses a builder.
+    static StringBuilder play(Json turn) {
         Json last = null, best = null;
         for (Json bid : turn.get("bids").items) last = bid;
         for (Json range : turn.get("legal").items) {
@@ -33,9 +34,10 @@ class Starter {
         }
         boolean doubtful = last != null
                 && last.get("quantity").number() > expected(turn, last.get("face").number()) + 0.5;
-        if (best == null || doubtful) return "\"action\":\"dudo\"";
-        return "\"action\":\"bid\",\"quantity\":" + best.get("min").text
-                + ",\"face\":" + best.get("face").text;
+        StringBuilder reply = new StringBuilder("{\"id\":").append(turn.get("id").text);
+        if (best == null || doubtful) return reply.append(",\"action\":\"dudo\"}");
+        return reply.append(",\"action\":\"bid\",\"quantity\":").append(best.get("min").text)
+                .append(",\"face\":").append(best.get("face").text).append("}");
     }
 
     public static void main(String[] arguments) throws IOException {
@@ -44,9 +46,7 @@ class Starter {
             Json message = new Json(line, 0);
             String type = message.get("type").text;
             if (type.equals("hello")) System.out.println("{\"type\":\"ready\"}");
-            if (type.equals("turn")) {
-                System.out.println("{\"id\":" + message.get("id").text + "," + play(message) + "}");
-            }
+            if (type.equals("turn")) System.out.println(play(message));
         }
     }
 
