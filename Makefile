@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint clean
+.PHONY: install demo test lint soak bench clean
 
 install: .venv/.arena
 
@@ -16,6 +16,12 @@ lint: .venv/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: .venv/.test
+	$(BIN)/python -m tests.soak
+
+bench: .venv/.test
+	$(BIN)/python -m benchmarks
 
 clean:
 	rm -rf .venv build dist

@@ -1,7 +1,7 @@
 """Gathers the commands, and turns each error into a sentence and an exit status."""
 
+import contextlib
 import errno
-import os
 import sys
 from typing import Any
 
@@ -32,8 +32,17 @@ class _Arena(click.Group):
             if error.errno != errno.EPIPE:  # which only means that `head` has seen enough
                 where = f"{error.filename}: " if error.filename else ""
                 output.error(ArenaError(f"{where}{error.strerror or error}."))
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _settle_output()
             ctx.exit(1)
+
+
+def _settle_output() -> None:
+    """Drop output that can't be written, or Python would complain of it again at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with contextlib.suppress(OSError):
+            sys.stdout.close()
 
 
 @click.group(cls=_Arena, context_settings={"help_option_names": ["-h", "--help"]})

@@ -1,6 +1,7 @@
 """What differs between SQLite and PostgreSQL: connecting, transactions and locks."""
 
 import contextlib
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ class Backend(Protocol):
 
 
 def backend_for(target: str) -> Backend:
-    if "://" not in target:
+    # A URL with a slip in it must not be taken for a path, and shown with its password.
+    if "://" not in target and not re.match(r"postgres[\w+]*:|\w+=\S* \w+=", target):
         return _SQLite(target)
     try:
         url = make_url(target.replace("postgres://", "postgresql://", 1))

@@ -1,0 +1,76 @@
+import logging
+import os
+import secrets
+
+import pytest
+import sqlalchemy
+from hypothesis import settings
+
+from arena.sandbox.choose import sandbox_obstacle
+from tests.support import Arena
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs everything, so a skip there means that a test was lost."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"A skip fails in CI: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("ARENA_DB", "ARENA_NO_SANDBOX", "COLUMNS", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(logging.getLogger("arena"), "handlers", [])
+    yield
+    logging.getLogger("arena").setLevel(logging.NOTSET)
+
+
+@pytest.fixture
+def sandbox():
+    if obstacle := sandbox_obstacle():
+        pytest.skip(f"The sandbox can't run here: {obstacle}.")
+
+
+@pytest.fixture
+def arena(sandbox):
+    return Arena()
+
+
+@pytest.fixture
+def samples(arena):
+    """An arena that holds the sample bots."""
+    arena("submit", "--samples", "--no-check")
+    return arena
+
+
+@pytest.fixture
+def postgres_url():
+    """An empty database of its own, on the server that ARENA_TEST_POSTGRES names."""
+    server = os.environ.get("ARENA_TEST_POSTGRES")
+    if not server:
+        pytest.skip("ARENA_TEST_POSTGRES names no PostgreSQL server to test with.")
+    url, name = sqlalchemy.make_url(server), f"test_{secrets.token_hex(6)}"
+    admin = sqlalchemy.create_engine(
+        url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT"
+    )
+    with admin.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    admin.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def target(request, monkeypatch):
+    """Each kind of database in turn, which the command uses too."""
+    chosen = "arena.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    monkeypatch.setenv("ARENA_DB", chosen)
+    return chosen

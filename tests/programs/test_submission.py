@@ -1,0 +1,116 @@
+import codecs
+import os
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from arena.programs.files import MAX_BYTES, MAX_FILES
+from arena.programs.program import unpack
+from arena.programs.submission import RefusedError, default_name, read_submission
+
+SOURCE = "# coding: utf-8\nWORD = 'olé'\ndef play(view):\n    return 'dudo'\n"
+
+
+def read(path):
+    return read_submission(Path(path), "bot")
+
+
+def zipped(entries, name="bot.zip", **options):
+    with zipfile.ZipFile(name, "w", **options) as archive:
+        for entry, content in entries.items():
+            archive.writestr(entry, content)
+    return name
+
+
+def refusal(path):
+    with pytest.raises(RefusedError) as refused:
+        read(path)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        codecs.BOM_UTF8 + SOURCE.encode(),
+        SOURCE.replace("\n", "\r\n").encode(),
+        SOURCE.replace("\n", "\r").encode(),
+        SOURCE.replace("\n", "\r\n").encode("utf-16"),
+        codecs.BOM_UTF16_BE + SOURCE.encode("utf-16-be"),
+        SOURCE.encode("utf-16-le"),
+        SOURCE.replace("utf-8", "latin-1").encode("latin-1"),
+    ],
+)
+def test_how_source_was_saved_makes_no_difference(saved):
+    Path("BOT.PY").write_bytes(saved)
+    assert unpack(read("BOT.PY").archive) == {"bot.py": SOURCE.encode()}
+
+
+def test_an_undeclared_encoding_is_refused_with_its_line():
+    Path("a.py").write_bytes("x = 1\ny = 'é'\n".encode("cp1252"))
+    assert refusal("a.py") == "a.py is not UTF-8 text at line 2; save it as UTF-8."
+
+
+@pytest.mark.parametrize("name", ["my bot (2)", "[red]x", "бот", "骰子", "v1.2"])
+def test_the_name_is_the_files_without_its_extension(name):
+    assert default_name(Path(f"{name}.Py")) == name
+
+
+def test_a_folder_and_a_zip_of_it_with_litter_are_the_same_bot():
+    files = {"Bot.py": SOURCE, "data/été.bin": "\0\r\n"}
+    for path, content in {**files, ".git/config": "", "__pycache__/x.pyc": ""}.items():
+        Path("mine", path).parent.mkdir(parents=True, exist_ok=True)
+        Path("mine", path).write_bytes(content.encode())
+    litter = {"__MACOSX/mine/._Bot.py": "\0\5", "mine/.DS_Store": "", "mine/": ""}
+    packed = read(zipped({**{f"mine/{p}": c for p, c in files.items()}, **litter}, "mine.ZIP"))
+    assert packed.program == read("mine").program
+    assert unpack(packed.archive) == {"bot.py": SOURCE.encode(), "data/été.bin": b"\0\r\n"}
+
+
+@pytest.mark.parametrize("path", ["../x", "/x", "a/../../x", "..\\x", "C:/x"])
+def test_no_path_may_leave_the_folder(path):
+    assert "leaves its folder" in refusal(zipped({"bot.py": SOURCE, path: ""}))
+
+
+def test_links_and_pipes_are_refused():
+    link = zipfile.ZipInfo("data")
+    link.external_attr = stat.S_IFLNK << 16
+    assert "a link" in refusal(zipped({"bot.py": SOURCE, link: "canary"}))
+    os.mkdir("linked")
+    os.symlink("../canary", "linked/bot.py")
+    assert "a link" in refusal("linked")
+    os.mkfifo("pipe.py")
+    assert "not an ordinary file" in refusal("pipe.py")
+
+
+def test_size_and_number_of_files_are_limited():
+    bomb = {"bot.py": SOURCE, "data": bytes(MAX_BYTES)}
+    assert "50 MB" in refusal(zipped(bomb, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
+    with open("huge.py", "wb") as file:
+        file.truncate(10**11)
+    assert "50 MB" in refusal("huge.py")
+    files = {"bot.py": SOURCE} | dict.fromkeys(map(str, range(MAX_FILES - 1)), "")
+    assert len(unpack(read(zipped(files)).archive)) == MAX_FILES
+    assert "1,000 files" in refusal(zipped(files | {"one more": ""}))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.ipynb", "{}", "is a notebook"),
+        ("a.py", '{"cells": [], "nbformat": 4}', "is a notebook"),
+        ("a.c", "int main;", "compile it"),
+        ("a.txt", "", "is not a bot"),
+        ("a.jar", "text", "is not a jar"),
+        ("a.zip", "text", "is not a readable zip"),
+    ],
+)
+def test_what_is_not_a_bot_is_told_so(name, content, words):
+    Path(name).write_text(content)
+    assert words in refusal(name)
+
+
+def test_a_folder_needs_exactly_one_entry_point():
+    assert "no entry point" in refusal(zipped({"main.py": SOURCE}))
+    assert "more than one" in refusal(zipped({"bot.py": SOURCE, "bot.js": ""}))

@@ -1,0 +1,95 @@
+from pathlib import Path
+
+import pytest
+
+from arena.cli.tournament import tournament
+from arena.errors import UsageError
+from arena.perudo.rules import Rules
+from arena.tournament.settings import KEYS, with_flags
+from arena.tournament.settings_file import read_settings
+from tests.support import PLAIN, write_bot
+
+CLEAN = 'name = "Olé"\nrules = "calza"\ntable_size = 3\n[rule]\npalifico = "never"\ncalza = false\n'
+
+
+def read(content):
+    Path("a.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_settings(Path("a.toml"))
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n").encode("utf-16"),
+        f"# coding: latin-1\n{CLEAN}".encode("latin-1"),
+        'Name = "Olé"\nRULES = "Calza"\ntable-size = "3"\nrule = ["Palefico=NEVER", "calza=False"]',
+    ],
+)
+def test_how_a_file_was_saved_makes_no_difference(saved):
+    settings = read(saved)
+    assert (settings.name, settings.table_size) == ("Olé", 3)
+    assert settings.game_rules == Rules(raise_by="any", open_on_aces=False, palifico="never")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("tabel_size = 3", "There is no key 'tabel_size'; did you mean 'table_size'?"),
+        ("no_sandbox = true", "A file can't change the sandbox"),
+        ("dice = 3", "move it under [rule]"),
+        ("[rule]\ngames = 3", "move it above [rule]"),
+        ("[rules]\ndice = 3", "the name of a preset"),
+        ("games = true", "games cannot be True"),
+        ("bots = []", "a list of bots"),
+        ("move-time = 1\nmove_time = 2", "given twice"),
+        ("rules = perudo", "line 1"),
+        ("rules = “perudo”", "straight quotes"),
+    ],
+)
+def test_a_wrong_file_is_refused_with_the_cause(content, said):
+    with pytest.raises(UsageError) as refusal:
+        read(content)
+    assert str(refusal.value).startswith("a.toml")
+    assert said in str(refusal.value)
+
+
+def test_flags_win_over_the_file_one_option_at_a_time():
+    flags = {"table_size": "2", "rule": ("calza=true",), "games": None}
+    settings = with_flags(read(f"games = 7\n{CLEAN}"), flags)
+    assert (settings.table_size, settings.games) == (2, 7)
+    assert (settings.game_rules.calza, settings.game_rules.palifico) == (True, "never")
+
+
+def test_every_key_is_a_flag():
+    assert set(KEYS) <= {parameter.name for parameter in tournament.params}
+
+
+def contest(*bots):
+    Path("contest").mkdir(exist_ok=True)
+    Path("contest/a.toml").write_text(f"bots = {list(bots)!r}\ngames = 1")
+    return "contest/a.toml"
+
+
+def names(table):
+    return sorted(bot["name"] for bot in table["bots"])
+
+
+def test_bots_are_names_or_paths_and_globs_beside_the_file(samples):
+    for name in ("entries/a.py", "entries/B.PY", "entries/.hidden.py", "c [1].py", "d/bot.py"):
+        write_bot(name=f"contest/{name}")
+    file = contest("entries/*.py", "c [1].py", "d", "odds")
+    assert names(samples.json("tournament", file, "--bots", "a,random")) == ["a", "random"]
+    assert names(samples.json("tournament", file)) == ["B", "a", "c [1]", "d", "odds"]
+    samples("retire", "a")
+    assert "a" not in names(samples.json("tournament", file))
+
+
+def test_a_file_that_cannot_be_played_stores_none_of_its_bots(arena):
+    write_bot(PLAIN, "contest/good.py")
+    write_bot("play = ", "contest/bad.py")
+    assert "No file matches 'gone/*.py'" in arena.error(
+        "tournament", contest("good.py", "gone/*.py")
+    )
+    assert "bad failed to start at line 1" in arena("tournament", contest("*.py"), status=1).stderr
+    assert arena.json("bots") == {"bots": []}
