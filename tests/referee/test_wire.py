@@ -202,7 +202,9 @@ def test_the_starters_play_alike_and_without_a_fault(sandboxed):
         from arena.bot import *
         def play(view):
             say = '"}],\\\\"id":0,"é'
-            return Dudo(say) if len(view.bids) > 2 or not view.legal else Bid(*view.legal_bids[0], say)
+            if len(view.bids) > 2 or not view.legal:
+                return Dudo(say)
+            return Bid(*view.legal_bids[0], say)
     """
     matches = [
         play(bot, talker, rules=Rules(table_talk=True), sandboxed=sandboxed) for bot in starters

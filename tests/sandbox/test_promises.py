@@ -174,8 +174,9 @@ def test_a_bot_inherits_nothing_of_other_bots_or_of_the_deal():
         import gc, sys
         gc.unfreeze()
         needles = ["other bot's " + "secret", "deal " + "0"]
-        texts = [r for o in gc.get_objects() for r in gc.get_referents(o) if type(r) in (str, bytes)]
-        print(len(texts) > 1000, [t for t in texts if t not in needles and any(n in str(t) for n in needles)])
+        texts = [r for r in gc.get_referents(*gc.get_objects()) if type(r) in (str, bytes)]
+        found = [t for t in texts if t not in needles and any(n in str(t) for n in needles)]
+        print(len(texts) > 1000, found)
         {PLAIN}
     """
     with Stage(Limits(), sandboxed=True) as stage:
@@ -203,9 +204,8 @@ def test_reading_its_own_files_leaves_no_note_for_the_next_process():
 def test_reading_the_runtimes_files_leaves_no_note_either(tmp_path, monkeypatch):
     shared = tmp_path / "runtime" / "module.py"
     write_bot("pass", shared)
-    monkeypatch.setattr(
-        python, "python_files", lambda real=python.python_files(): (*real, str(shared.parent))
-    )
+    widened = (*python.python_files(), str(shared.parent))
+    monkeypatch.setattr(python, "python_files", lambda: widened)
 
     def moved(duplicate_deals):
         os.utime(shared, (time.time() - 3 * 86_400,) * 2)

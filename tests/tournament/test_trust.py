@@ -25,25 +25,44 @@ def verdict(arena):
 @pytest.mark.parametrize(
     ("statement", "named"),
     [
-        ("UPDATE games SET places = '1,2,3' WHERE id = (SELECT min(id) FROM games WHERE places != '1,2,3')", "its places"),
+        ("UPDATE games SET places = '1,2,3' WHERE places != '1,2,3'", "its places"),
         ("UPDATE games SET places = 'x' WHERE id = 5", "Game 5 was altered"),
-        ("UPDATE games SET play = x'00' WHERE id = 5", "Game 5 was altered: its record can't be read"),
-        ("UPDATE games SET play = 'text' WHERE id = 5", "Game 5 was altered: its record can't be read"),
-        ("UPDATE games SET play = (SELECT play FROM games WHERE id = 6) WHERE id = 5", "Game 5 was altered: the dice"),
+        (
+            "UPDATE games SET play = x'00' WHERE id = 5",
+            "Game 5 was altered: its record can't be read",
+        ),
+        (
+            "UPDATE games SET play = 'text' WHERE id = 5",
+            "Game 5 was altered: its record can't be read",
+        ),
+        (
+            "UPDATE games SET play = (SELECT play FROM games WHERE id = 6) WHERE id = 5",
+            "Game 5 was altered: the dice",
+        ),
         ("DELETE FROM games WHERE id = 5", "Game 5 is missing"),
         ("DELETE FROM matches WHERE number = 2", "Match 2 is missing"),
         ("UPDATE matches SET played = 0 WHERE number = 2", "is not part of a played match"),
-        ("UPDATE matches SET seating = (SELECT seating FROM matches WHERE number = 2) WHERE number = 1", "Game 1 was altered"),
-        ("UPDATE matches SET seating = '9,9,9' WHERE number = 1", "Match 1 has an impossible seating"),
+        (
+            "UPDATE matches SET seating = (SELECT seating FROM matches WHERE number = 2) "
+            "WHERE number = 1",
+            "Game 1 was altered",
+        ),
+        (
+            "UPDATE matches SET seating = '9,9,9' WHERE number = 1",
+            "Match 1 has an impossible seating",
+        ),
         ("DELETE FROM faults", "its faults"),
         ("UPDATE entrants SET mu = mu + 0.01 WHERE number = 0", "The stored rating of bluffer"),
         ("UPDATE entrants SET wins = wins + 1 WHERE number = 0", "The stored rating of bluffer"),
         ("UPDATE tournaments SET seed = 'another'", "does not match its hash"),
-        ("UPDATE tournaments SET setup = replace(setup, '\"dice\":3', '\"dice\":4')", "Game 1 was altered"),
+        (
+            "UPDATE tournaments SET setup = replace(setup, '\"dice\":3', '\"dice\":4')",
+            "Game 1 was altered",
+        ),
         ("UPDATE bots SET name = 'me' WHERE name = 'bluffer'", "its seal"),
         ("UPDATE contents SET archive = x'00'", "The files of bluffer version 1"),
     ],
-)  # fmt: skip
+)
 def test_verify_names_what_was_altered(arena, stored, statement, named):
     assert stored.execute(statement).rowcount
     assert named in verdict(arena)
