@@ -1,0 +1,28 @@
+"""Usage: python -m benchmarks [NAME...]. Run nothing else meanwhile."""
+
+import compileall
+import contextlib
+import platform
+import sys
+import tempfile
+
+from arena.sandbox.python import package_folder
+from benchmarks import growth, rig, speed
+
+BENCHMARKS = {
+    measure.__name__: measure
+    for measure in (
+        *(speed.decisions, speed.samples, speed.starting),
+        *(growth.more_games, growth.more_bots, growth.size, growth.reading),
+    )
+}
+
+if __name__ == "__main__":
+    if not set(sys.argv[1:]) <= BENCHMARKS.keys():
+        sys.exit(f"Choose among {', '.join(BENCHMARKS)}.")
+    compileall.compile_dir(package_folder("arena"), quiet=1)  # as installing it does
+    print(f"{len(rig.CORES)} cores, {platform.platform()}, Python {platform.python_version()}")
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for name in sys.argv[1:] or BENCHMARKS:
+            for figure in BENCHMARKS[name]():
+                print(f"{figure.value:8.2f}  {figure.what} ({figure.basis})", flush=True)

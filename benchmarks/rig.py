@@ -1,0 +1,99 @@
+"""Runs and measures the real command."""
+
+import contextlib
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from time import perf_counter
+
+# A four-seat game takes it about as many decisions as it takes the samples.
+TRIVIAL = """
+def play(view):
+    if view.bid and view.bid.quantity * 2 > view.total_dice:
+        return "dudo"
+    return view.legal[-1].min, view.legal[-1].face
+"""
+CORES = sorted(os.sched_getaffinity(0))
+_numbers = count()
+
+
+@dataclass(frozen=True)
+class Figure:
+    what: str
+    value: float
+    basis: str
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    games: int
+    decisions: int
+    peak_mb: float  # of the main process
+    database: Path
+
+
+@contextlib.contextmanager
+def on_cores(cores: int) -> Iterator[None]:
+    """Pins this process, and so all that it starts."""
+    os.sched_setaffinity(0, CORES[:cores])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, CORES)
+
+
+def command(database: Path, *words: object) -> list[str]:
+    return [sys.executable, "-m", "arena", *map(str, words), "--db", str(database)]
+
+
+def timed(database: Path, *words: object) -> float:
+    started = perf_counter()
+    subprocess.run(command(database, *words), check=True, capture_output=True)
+    return perf_counter() - started
+
+
+def field(bots: int | None) -> Path:
+    """A database with so many different trivial bots, or else with the samples."""
+    database = Path(f"field-{bots}.db")
+    if not database.exists():
+        paths = [Path(f"trivial{number}.py") for number in range(bots or 0)]
+        for path in paths:
+            path.write_text(f"# {path}{TRIVIAL}")
+        timed(database, "submit", "--no-check", *([*map(str, paths)] or ["--samples"]))
+    return database
+
+
+def tournament(bots: int | None, games: int, *flags: object, cores: int = 1) -> Run:
+    database = Path(shutil.copy(field(bots), f"run-{next(_numbers)}.db"))
+    words = command(database, "tournament", "--games", games, "--seed", "benchmark", *flags)
+    peak_kib = [0]
+    with on_cores(cores):
+        started = perf_counter()
+        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+            threading.Thread(target=_watch_memory, args=(run, peak_kib)).start()
+            said = run.communicate()[1]
+        seconds = perf_counter() - started
+    assert run.returncode == 0, said.decode()
+    with contextlib.closing(sqlite3.connect(database)) as stored:
+        played, moves, faults = stored.execute(
+            "SELECT played_games, (SELECT sum(moves) FROM seats), (SELECT count(*) FROM faults) "
+            "FROM tournaments"
+        ).fetchone()
+    assert not faults, "A run with faults measures something else."
+    return Run(seconds, played, moves, peak_kib[0] / 1024, database)
+
+
+def _watch_memory(run: "subprocess.Popen[bytes]", peak_kib: list[int]) -> None:
+    pause = threading.Event()
+    with contextlib.suppress(OSError, IndexError):  # until it has ended
+        while not pause.wait(0.25):
+            status = Path(f"/proc/{run.pid}/status").read_text()
+            peak_kib[0] = int(status.split("VmHWM:")[1].split()[0])
