@@ -1,0 +1,55 @@
+"""Whatever is public is in the manual, and its links lead somewhere."""
+
+import re
+
+import pytest
+
+import arena.bot
+from arena.cli.app import arena as command_line
+from arena.perudo.rules import Rules
+from arena.protocol import Hello, Turn
+from arena.records import GameRecord
+from arena.tournament.settings import KEYS
+from tests.docs.pages import PAGES, quoted, text_of
+
+
+@pytest.mark.parametrize("name", command_line.list_commands(None))
+def test_every_command_and_flag(name):
+    lines = text_of("reference.md").splitlines()
+    (row,) = [line for line in lines if re.match(rf"\| `arena {name}[ `]", line)]
+    command = command_line.get_command(None, name)
+    flags = {flag for option in command.params for flag in option.opts + option.secondary_opts}
+    flags = {flag for flag in flags if flag.startswith("--")} - {"--db", "--no-sandbox"}
+    assert flags == {word for word in quoted(row) if word.startswith("--")}
+    assert f"arena {name}" in command.help + (command.epilog or ""), "--help lacks an example"
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("tournaments.md", KEYS),
+        ("rules.md", Rules.__struct_fields__),
+        ("protocol.md", Turn.__struct_fields__),
+        ("reference.md", GameRecord.__struct_fields__),
+        ("writing-a-bot.md", arena.bot.__all__),
+        ("writing-a-bot.md", Hello.__struct_fields__),
+        ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),
+    ],
+)
+def test_every_public_name(page, names):
+    assert set(names) - quoted(text_of(page)) == set()
+
+
+def test_every_field_of_the_ratings(samples):
+    ratings = samples.json("tournament", "--games", 4, "--bots", "odds,random")
+    assert {*ratings, *ratings["bots"][0]} - quoted(text_of("reference.md")) == set()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text_of(page.name)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.+)$", text_of(target.name), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

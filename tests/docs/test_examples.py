@@ -1,0 +1,48 @@
+"""The manual's examples run, and show what it says they show."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from arena.perudo.moves import Round
+from arena.protocol import Hello, Turn
+from tests.docs.pages import PAGES, blocks
+
+
+def save_files(name):
+    for code in blocks(name, "python", "toml"):
+        if named := re.match(r"# ([\w/-]+\.\w+)\n", code):
+            Path(named[1]).write_text(code, encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", [page.name for page in PAGES if blocks(page.name, "sh")])
+def test_commands_succeed_in_order(name, sandbox):
+    save_files(name)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    script = "".join(blocks(name, "sh"))
+    ran = subprocess.run(
+        ["sh", "-exc", script], env={**os.environ, "PATH": path}, capture_output=True, text=True
+    )
+    assert ran.returncode == 0, ran.stderr
+
+
+def test_the_readme_shows_a_real_table(arena):
+    save_files("README.md")
+    (table,) = blocks("README.md", "text")
+    seed = re.search(r"^Seed: (.+)$", table, re.MULTILINE)[1]
+    arena("submit", "--samples", "mybot.py", "--no-check")
+    shown = arena("tournament", "--seed", seed).stdout
+    assert [line.rstrip() for line in shown.splitlines()] == table.splitlines()
+
+
+def test_the_protocol_examples_are_what_the_arena_writes():
+    hello, _, turn, _, finished = blocks("protocol.md", "json")
+    for example, kind in ((hello, Hello), (turn, Turn), (finished, Round)):
+        written = msgspec.json.encode(msgspec.json.decode(example, type=kind))
+        assert json.loads(written) == json.loads(example)
