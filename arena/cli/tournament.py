@@ -1,6 +1,5 @@
 """`tournament`."""
 
-from functools import partial
 from pathlib import Path
 
 import click
@@ -13,9 +12,10 @@ from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tournaments import Tournament
 from arena.tournament import run, start
-from arena.tournament.local import LocalWorkers
+from arena.tournament.cluster.address import Tls
 from arena.tournament.settings import with_flags
 from arena.tournament.settings_file import read_settings
+from arena.tournament.venue import open_venue
 from arena.tournament.worker_log import log_to
 
 
@@ -34,6 +34,10 @@ from arena.tournament.worker_log import log_to
 @click.option("--seed", metavar="S", help="Fixes the schedule and the dice.  [default: secret]")
 @click.option("--name", help="A title for the tournament.")
 @click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
+@click.option("--tls-ca-file", type=options.PATH, help="The cluster's certificate authority.")
+@click.option("--tls-cert", type=options.PATH, help="Your certificate for the cluster.")
+@click.option("--tls-key", type=options.PATH, help="That certificate's key.")
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
 @options.tournament_option("with --resume, the latest unfinished")
 @click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
@@ -42,6 +46,10 @@ from arena.tournament.worker_log import log_to
 @options.common
 def tournament(
     file: Path | None,
+    cluster: str | None,
+    tls_ca_file: Path | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
     resume: bool,
     number: int | None,
     log: str | None,
@@ -69,12 +77,15 @@ def tournament(
     if log:
         log_to(log)
     database = options.database(create=settings.listed is not None)
-    preflight = partial(start.require_runtimes, sandboxed=sandboxed)
-    if resume:
-        chosen = start.unfinished(database, number, preflight)
-    else:
-        chosen = start.start(database, settings, sandboxed, not no_check, preflight, output.warn)
-    _play(database, chosen, sandboxed, partial(LocalWorkers, settings.workers))
+    tls = Tls(tls_ca_file, tls_cert, tls_key)
+    with open_venue(cluster, tls, settings.workers, sandboxed, output.warn) as venue:
+        if resume:
+            chosen = start.unfinished(database, number, venue.preflight)
+        else:
+            chosen = start.start(
+                database, settings, sandboxed, not no_check, venue.preflight, output.warn
+            )
+        _play(database, chosen, sandboxed, venue.open_workers)
     results.print_ratings(database, chosen.id, form)
 
 

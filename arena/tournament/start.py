@@ -6,10 +6,8 @@ from arena import text
 from arena.errors import ArenaError, UsageError
 from arena.perudo.rules import Rules
 from arena.programs.program import Program
-from arena.programs.runtimes import RUNTIMES
 from arena.programs.submission import RefusedError, Submission
 from arena.referee.faults import Limits
-from arena.referee.stage import Stage
 from arena.schedule.plan import Shape, plan, shape_for
 from arena.store import bots, matches, tournaments
 from arena.store.database import Database
@@ -74,12 +72,6 @@ def unfinished(database: Database, number: int | None, preflight: Preflight) -> 
         entrants = tournaments.entrants_of(tx, tournament.id)
     preflight([entrant.version.program for entrant in entrants], tournament.setup.limits)
     return tournament
-
-
-def require_runtimes(programs: Iterable[Program], limits: Limits, sandboxed: bool) -> None:
-    with Stage(limits, sandboxed) as stage:
-        for entry in sorted({program.entry for program in programs}):
-            stage.require(RUNTIMES[entry])
 
 
 def shape_of(settings: Settings, field_size: int) -> Shape:

@@ -6,13 +6,16 @@ import logging
 import multiprocessing
 import signal
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
 from arena.errors import ArenaError
+from arena.programs.program import Program
+from arena.programs.runtimes import RUNTIMES
 from arena.records import MatchResult
+from arena.referee.faults import Limits
 from arena.referee.match import Match, play_match
 from arena.referee.stage import Stage
 from arena.tournament.worker_log import WorkerLog
@@ -41,14 +44,12 @@ def serve(
                 stage = stage or open_stage(conditions, scratch)
                 reply: MatchResult | Lost = play(match, archives, stage)
             except Exception as error:
-                reply = lost(match, error)
+                reply = lost(match, error, "--log FILE")
             channel.send(reply)
     except (EOFError, OSError):
         pass
     finally:
-        signal.signal(signal.SIGTERM, _ignore)
-        if stage:
-            stage.close()
+        close_stage(stage)
         if (parent := multiprocessing.parent_process()) and not parent.is_alive():
             worker_log.abandon()
             with contextlib.suppress(OSError):  # The last one out finds it empty.
@@ -57,6 +58,19 @@ def serve(
 
 def open_stage(conditions: Conditions, within: Path | None) -> Stage:
     return Stage(conditions.limits, conditions.sandboxed, conditions.duplicate_deals, within)
+
+
+def close_stage(stage: Stage | None) -> None:
+    signal.signal(signal.SIGTERM, _ignore)
+    if stage:
+        stage.close()
+
+
+def require_runtimes(programs: Iterable[Program], limits: Limits, sandboxed: bool) -> None:
+    """Raise unless this machine can run these programs."""
+    with Stage(limits, sandboxed) as stage:
+        for entry in sorted({program.entry for program in programs}):
+            stage.require(RUNTIMES[entry])
 
 
 def play(match: Match, archives: Mapping[str, bytes], stage: Stage) -> MatchResult:
@@ -72,20 +86,24 @@ def play(match: Match, archives: Mapping[str, bytes], stage: Stage) -> MatchResu
     return result
 
 
-def lost(match: Match, error: Exception) -> Lost:
+def lost(match: Match, error: Exception, log_name: str) -> Lost:
     if isinstance(error, ArenaError):
         return Lost(match.number, str(error))
     log.error("match %d failed", match.number, exc_info=error)
-    return Lost(match.number, f"The arena failed with {error!r}; --log FILE keeps the traceback.")
+    return Lost(match.number, f"The arena failed with {error!r}; {log_name} keeps the traceback.")
 
 
-def _stop_with_the_main_process() -> None:
+def leave_on_sigterm() -> None:
     # Ctrl-C reaches the whole group, and it is for the main process to act on.
     signal.signal(signal.SIGINT, _ignore)
     signal.signal(signal.SIGTERM, _leave)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, _ignore)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def _stop_with_the_main_process() -> None:
+    leave_on_sigterm()
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

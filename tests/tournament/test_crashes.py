@@ -10,10 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from arena.tournament.local import usable_cores
+from arena.tournament.local import LocalWorkers, usable_cores
 from tests.soak import BLOWS, soak, strike
 from tests.support import (
-    SEED,
     descendants,
     is_gone,
     large_descendants,
@@ -22,31 +21,12 @@ from tests.support import (
     wait_until,
     write_bot,
 )
-
-RUN = ("tournament", "--seed", SEED, "--workers", 2)
-
-
-def unbroken(arena, *flags):
-    """The games and ratings of the same tournament, played in a copy of the database."""
-    Path("copy.db").write_bytes(Path("arena.db").read_bytes())
-    arena(*RUN, *flags, "--db", "copy.db")
-    return results(arena, "--db", "copy.db")
-
-
-def results(arena, *where):
-    return arena.export(*where), arena.json("ratings", *where)
+from tests.tournament.runs import RUN, finish, results, unbroken
 
 
 def workers_of(run):
     """Those that have begun to play."""
     return [child for child in psutil.Process(run.pid).children() if len(descendants(child)) > 1]
-
-
-def finish(run):
-    said = run.communicate()[1]
-    assert run.returncode == 0, said
-    assert "Traceback" not in said
-    return said
 
 
 @pytest.mark.usefixtures("sandbox")
@@ -203,3 +183,17 @@ def test_a_pause_is_no_bots_fault(arena, bots_too):
         time.sleep(0.15)
     finish(run)
     assert [bot["faults"] for bot in arena.json("ratings")["bots"]] == [0, 0]
+
+
+def test_a_result_that_arrives_twice_counts_once(samples, monkeypatch):
+    flags = ("--games", 40, "--bots", "odds,random")
+    expected = unbroken(samples, *flags)
+    wait, seen = LocalWorkers.wait, []
+
+    def echoing(workers, seconds):
+        seen.extend(wait(workers, seconds))
+        return seen
+
+    monkeypatch.setattr(LocalWorkers, "wait", echoing)
+    samples(*RUN, *flags)
+    assert results(samples) == expected

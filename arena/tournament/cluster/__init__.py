@@ -1,0 +1,1 @@
+"""Plays matches on a Dask cluster. `pool` and `agent` run here; `post` and `runner` on a worker."""

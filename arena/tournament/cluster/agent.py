@@ -1,0 +1,82 @@
+"""The coordinator's dealings with one Dask worker. All of it runs on the event loop."""
+
+import asyncio
+import operator
+import pkgutil
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from distributed import Client, Future, wait
+
+from arena.errors import ArenaError
+from arena.programs.program import Program
+from arena.records import MatchResult
+from arena.referee.faults import Limits
+from arena.referee.match import Match
+from arena.tournament.cluster import post
+from arena.tournament.cluster.address import is_private
+from arena.tournament.workers import Archives, Conditions, Lost
+
+_decode_reply = msgspec.msgpack.Decoder(MatchResult | str).decode
+
+
+class Agent:
+    def __init__(self, client: Client, address: str, name: str, threads: int) -> None:
+        self.address = address
+        self.name = name
+        self.threads = threads
+        self.host: str | None = None  # known once it is admitted
+        self._client = client
+        self._key = f"arena-{secrets.token_hex(8)}"
+        self._lease: Future[Any] | None = None
+        self._sent: dict[str, asyncio.Task[None]] = {}
+
+    async def admit(self, programs: list[Program], limits: Limits, sandboxed: bool) -> None:
+        """Raises `ArenaError` with the reason if this worker must not play."""
+        if not is_private(self.address):
+            raise ArenaError("It is not on loopback and has no TLS; start it with certificates.")
+        # By name: a task that its receiver can't unpickle would break that process's connection.
+        self._lease = self._submit(self._key, pkgutil.resolve_name, f"{post.__name__}:play")
+        await wait(self._lease)
+        wanted = f"install perudo-arena[cluster] {post.build()} there and restart it"
+        if self._lease.status == "error":
+            raise ArenaError(
+                f"It has no working arena ({await self._lease.exception()}); {wanted}."
+            )
+        if (found := await self._run(post.build)) != post.build():
+            raise ArenaError(f"It has arena {found}; {wanted}.")
+        self.host = await self._run(post.open_post, self._key, programs, limits, sandboxed)
+
+    async def play(
+        self, match: Match, conditions: Conditions, archives: Archives
+    ) -> MatchResult | Lost:
+        for digest in {program.digest for program in match.programs}:
+            if digest not in self._sent:
+                self._sent[digest] = asyncio.create_task(self._send(digest, archives))
+            await self._sent[digest]
+        key = f"match-{match.number}-{secrets.token_hex(8)}"
+        job = msgspec.msgpack.encode((match, conditions))
+        task = self._submit(key, operator.call, self._lease, self._key, job)
+        try:
+            reply: MatchResult | str = _decode_reply(await task)
+        finally:
+            task.release()
+        return Lost(match.number, reply) if isinstance(reply, str) else reply
+
+    def dismiss(self) -> None:
+        if self._lease:
+            self._lease.release()
+
+    async def _send(self, digest: str, archives: Archives) -> None:
+        await self._run(post.store, self._key, digest, await asyncio.to_thread(archives, digest))
+
+    def _submit(self, key: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
+        task: Future[Any] = self._client.submit(
+            function, *arguments, key=key, workers=[self.address]
+        )
+        return task
+
+    async def _run(self, function: Callable[..., object], *arguments: object) -> Any:
+        return (await self._client.run(function, *arguments, workers=[self.address]))[self.address]

@@ -1,0 +1,143 @@
+"""A Dask cluster as a run's workers.
+
+Dask's client is driven from an event loop in a thread of its own, so a slow or dead worker never
+holds up the run. Each task is tied to one worker; if that goes, the match comes back as lost.
+"""
+
+import asyncio
+import contextlib
+import logging
+import queue
+import threading
+import warnings
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterable, Iterator
+from concurrent.futures import Future
+from typing import Self, TypeVar
+
+from distributed import Client, Security
+from distributed.versions import VersionMismatchWarning
+
+from arena.errors import MachineError
+from arena.programs.program import Program
+from arena.records import MatchResult
+from arena.referee.faults import Limits
+from arena.referee.match import Match
+from arena.tournament.cluster.address import Tls, scheduler_address
+from arena.tournament.cluster.agent import Agent
+from arena.tournament.cluster.roster import Roster
+from arena.tournament.workers import Archives, Conditions, Lost
+
+_CONNECT_SECONDS = 10
+_CLOSE_SECONDS = 3
+_T = TypeVar("_T")
+
+
+class Cluster:
+    """Enter it, call `preflight`, and then take its `workers`."""
+
+    def __init__(
+        self, address: str, tls: Tls, size: int | None, sandboxed: bool, warn: Callable[[str], None]
+    ) -> None:
+        self._address = scheduler_address(address, tls)
+        self._tls = tls
+        self._size = size
+        self._sandboxed = sandboxed
+        self._warn = warn
+        self._loop = asyncio.new_event_loop()
+        self._client: Client | None = None
+        self._playing: dict[Future[MatchResult | Lost], Agent] = {}
+        self._news: queue.SimpleQueue[Future[MatchResult | Lost] | None] = queue.SimpleQueue()
+
+    def __enter__(self) -> Self:
+        # Whatever goes wrong, the arena says so itself, in a sentence.
+        for name in ("distributed", "tornado", "asyncio"):
+            logging.getLogger(name).handlers = [logging.NullHandler()]
+            logging.getLogger(name).propagate = False
+        warnings.simplefilter("ignore", VersionMismatchWarning)
+        threading.Thread(target=self._loop.run_forever, name="cluster", daemon=True).start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with contextlib.suppress(OSError):
+            self._schedule(self._close()).result(_CLOSE_SECONDS)
+        self._loop.call_soon_threadsafe(self._loop.stop)
+
+    def preflight(self, programs: Iterable[Program], limits: Limits) -> None:
+        """Connect, and wait until some worker has shown that it can play these."""
+        self._client = self._schedule(self._connect()).result()
+        needs = (list({program.entry: program for program in programs}.values()), limits)
+        self._roster = Roster(self._client, (*needs, self._sandboxed), self._warn, self._wake)
+        self._watching = self._schedule(self._roster.watch())
+        self._watching.add_done_callback(self._wake)
+        while not self._roster.ready:
+            self.wait(1)
+
+    @contextlib.contextmanager
+    def workers(self, conditions: Conditions, archives: Archives) -> Iterator[Self]:
+        self._conditions, self._archives = conditions, archives
+        yield self
+
+    def free_hosts(self) -> list[str]:
+        """A host for each idle thread, the least busy worker's first."""
+        busy = Counter(self._playing.values())
+        ready = self._roster.ready
+        idle = [(at, agent) for agent in ready for at in range(busy[agent], agent.threads)]
+        room = self._size - len(self._playing) if self._size else None
+        self._offered = [agent for _, agent in sorted(idle, key=lambda slot: slot[0])]
+        return [str(agent.host) for agent in self._offered[:room]]
+
+    def start(self, host: str, match: Match) -> None:
+        agent = next(agent for agent in self._offered if agent.host == host)
+        self._offered.remove(agent)
+        played = self._schedule(self._roster.play(agent, match, self._conditions, self._archives))
+        self._playing[played] = agent
+        played.add_done_callback(self._news.put)
+
+    def wait(self, seconds: float) -> list[MatchResult | Lost]:
+        replies = []
+        with contextlib.suppress(queue.Empty):
+            while True:
+                if played := self._news.get(timeout=seconds):
+                    del self._playing[played]
+                    replies.append(played.result())
+                seconds = 0
+        if not replies and self._watching.done():
+            self._watching.result()
+        return replies
+
+    def _wake(self, *_: object) -> None:
+        self._news.put(None)
+
+    def _schedule(self, work: Coroutine[None, None, _T]) -> Future[_T]:
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
+
+    async def _connect(self) -> Client:
+        tls = self._tls
+        try:
+            security = Security(
+                require_encryption=bool(tls.cert),
+                tls_ca_file=tls.ca_file and str(tls.ca_file),
+                tls_client_cert=tls.cert and str(tls.cert),
+                tls_client_key=tls.key and str(tls.key),
+            )
+            client: Client = await Client(
+                self._address,
+                asynchronous=True,
+                security=security,
+                timeout=_CONNECT_SECONDS,
+                name="perudo-arena",
+                direct_to_workers=False,
+            )
+        except OSError as error:
+            cause = error.__cause__ or error
+            raise MachineError(
+                f"No Dask scheduler let the arena in at {self._address} ({cause}); "
+                f"check that it is running{', and the certificates' if tls.cert else ''}."
+            ) from error
+        return client
+
+    async def _close(self) -> None:
+        if self._client:
+            self._watching.cancel()
+            await self._client.close()
