@@ -29,6 +29,8 @@ def describe(error: BaseException, home: str) -> tuple[str, str]:
         cause = f"it called exit({'' if error.code is None else repr(error.code)})"
     elif isinstance(error, PermissionError):
         cause += " (a bot may only read its own files)"
+    elif isinstance(error, RuntimeError) and "start new thread" in cause:
+        cause += " (a Python bot may not have threads)"
     sentence = _tidy(f"{where}: {cause}", home)[:400].rstrip(".")
     return f"{sentence}.", _tidy("".join(report.format()), home)
 

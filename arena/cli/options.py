@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import os
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -52,6 +53,13 @@ def database(create: bool = False) -> Database:
     ctx = click.get_current_context()
     target = ctx.meta.get("arena.db", os.environ.get("ARENA_DB") or "arena.db")
     return ctx.with_resource(Database(target, create))
+
+
+def resume_command() -> str:
+    """It repeats a `--db`, though not a URL, which may hold a password."""
+    target = click.get_current_context().meta.get("arena.db")
+    where = "" if target is None else f" --db {'URL' if '://' in target else shlex.quote(target)}"
+    return f"`arena tournament --resume{where}`"
 
 
 def sandboxed() -> bool:

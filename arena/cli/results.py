@@ -74,7 +74,7 @@ def _remarks(table: Standings) -> list[str]:
     if not table.complete:
         remarks += [
             f"These ratings are partial: {table.played_games:,} of {table.planned_games:,} games.",
-            "If the run has stopped, finish it with `arena tournament --resume`.",
+            f"If the run has stopped, finish it with {options.resume_command()}.",
         ]
     if table.disqualified:
         remarks.append(f"Disqualified, with all their games: {', '.join(table.disqualified)}.")

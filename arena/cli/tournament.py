@@ -115,5 +115,5 @@ def _play(
             with progress("Played", chosen.games, chosen.played_games) as show:
                 run.play(database, chosen.id, sandboxed, workers, show)
         except (ArenaError, KeyboardInterrupt) as stop:
-            stop.add_note("Finished matches are stored; go on with `arena tournament --resume`.")
+            stop.add_note(f"Go on from the finished matches with {options.resume_command()}.")
             raise

@@ -1,6 +1,7 @@
 """How each kind of bot is run. A new language is one more entry in `RUNTIMES`."""
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from functools import cache
@@ -28,6 +29,13 @@ class Runtime(Struct, frozen=True, kw_only=True):
     reserve_mb: int = 2048
     # What it prints when an allocation fails.
     out_of_memory: tuple[str, ...] = ()
+    # Finds an uncaught error's `cause` in its last output, and the `file` and `line`.
+    uncaught: str | None = None
+
+    def last_error(self, output: str) -> str | None:
+        """Such as "at line 3 of bot.js: SyntaxError: Unexpected token"."""
+        found = self.uncaught and re.search(self.uncaught, output, re.MULTILINE)
+        return f"at line {found['line']} of {found['file']}: {found['cause']}" if found else None
 
 
 @cache
@@ -60,6 +68,7 @@ RUNTIMES = {
         env=(("OPENSSL_CONF", os.devnull), _ONE_ARENA),
         readable=_node_files,
         out_of_memory=("out of memory", "allocation failed"),
+        uncaught=r"^(?P<file>[^\s:]+\.js):(?P<line>\d+)\n(?:.*\n){1,4}?(?P<cause>\w*Error\b.*)",
     ),
     "bot.jar": Runtime(
         name="Java",
@@ -75,6 +84,10 @@ RUNTIMES = {
         env=(("LC_ALL", "C.UTF-8"), _ONE_ARENA),
         readable=_java_files,
         out_of_memory=("OutOfMemoryError",),
+        uncaught=(
+            r'^Exception in thread "main" (?P<cause>.*)\n(?:\tat java\..*\n)*'
+            r"\tat [^(\n]*\((?P<file>\w+\.\w+):(?P<line>\d+)"
+        ),
     ),
     "bot": Runtime(
         name="executable",

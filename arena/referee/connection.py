@@ -7,6 +7,7 @@ it pays nothing while it waits for a core, and a gap in which the arena itself d
 sleeping laptop, Ctrl-Z) counts as one short interval at most.
 """
 
+import os
 import random
 import signal
 from time import monotonic
@@ -27,7 +28,10 @@ _STUCK_SECONDS = 120
 
 
 class Connection:
-    def __init__(self, process: Process, runtime: Runtime, limits: Limits, log: Log) -> None:
+    def __init__(
+        self, process: Process, runtime: Runtime, limits: Limits, log: Log, home: str
+    ) -> None:
+        self._home = home
         self._process = process
         self._runtime = runtime
         self._limits = limits
@@ -74,7 +78,8 @@ class Connection:
         return ending.status
 
     def last_output(self) -> str:
-        return self._log.since(self._log_start)
+        # The folder's name is random, and the same seed should give the same record.
+        return self._log.since(self._log_start).replace(self._home + os.sep, "")
 
     def _wait(self, started: float, allowance: float) -> tuple[Ready | Answer, float]:
         """The reply, and how long the process was idle before it."""
@@ -144,6 +149,8 @@ class Connection:
             return Fault("protocol", near_miss)
         if status < 0:
             return Fault("crash", f"was ended by {_signal_name(-status)}.")
+        if error := self._runtime.last_error(last_words):
+            return Fault("crash", f"crashed {error.rstrip('.')}.")
         return Fault("crash", f"exited with status {status} without replying.")
 
     def _silence(self, allowance: float) -> Fault:

@@ -65,7 +65,11 @@ class Stage:
         if not os.path.exists(os.path.join(command.home, program.entry)):
             raise MachineError(f"Something deleted a bot's files from {self._folder.parent}.")
         return Connection(
-            self._launcher.start(command, log), RUNTIMES[program.entry], self.limits, log
+            self._launcher.start(command, log),
+            RUNTIMES[program.entry],
+            self.limits,
+            log,
+            command.home,
         )
 
     def require(self, runtime: Runtime) -> None:

@@ -18,8 +18,8 @@ Transaction = Connection
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _OUR_TABLES = {"alembic_version", "tournaments", "entrants"}
 _ADVICE = {
-    "full": "Make room and try again; all that was stored is safe",
-    "disk i/o": "Check that the disk has room and try again; all that was stored is safe",
+    "full": "Nothing stored is lost; make room",
+    "disk i/o": "Nothing stored is lost; check that the disk has room",
     "locked": "Another program is holding it; close that and try again",
     "readonly": "Check who may write to it and to its folder",
     "unable to open": "Check that its folder exists, and who may write there",

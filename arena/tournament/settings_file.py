@@ -16,6 +16,8 @@ def read_settings(path: Path | None) -> Settings:
     if path is None:
         return Settings()
     table = _parse(path)
+    if not table:
+        raise UsageError(f"{path} holds no settings; check that it was saved, or leave it out.")
     try:
         values = checked(_known_keys(table), str)
     except UsageError as error:

@@ -1,6 +1,8 @@
 """Merges the workers' log records into the main process's log."""
 
+import contextlib
 import logging
+import sys
 from typing import Protocol
 
 from multiprocessing_logging import MultiProcessingHandler
@@ -9,8 +11,20 @@ LOGGER = logging.getLogger("arena")
 _FORMAT = "%(asctime)s %(processName)s %(levelname)s %(message)s"
 
 
+class _LogFile(logging.FileHandler):
+    """A log that can't be written is worth one warning, and never the run."""
+
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        self.setLevel(logging.CRITICAL + 1)
+        with contextlib.suppress(OSError):
+            self.close()
+        LOGGER.warning(
+            "%s can't be written, so the log ends here: %s", self.baseFilename, sys.exception()
+        )
+
+
 def log_to(path: str) -> None:
-    handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
+    handler = _LogFile(path, encoding="utf-8", errors="backslashreplace")
     handler.setFormatter(logging.Formatter(_FORMAT))
     LOGGER.addHandler(handler)
     LOGGER.setLevel(logging.INFO)

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from arena.cli.app import arena as group
-from tests.support import COMMAND, PLAIN, write_bot
+from tests.support import COMMAND, PLAIN, spawn, write_bot
+from tests.tournament.runs import finish
 
 
 @pytest.mark.parametrize(
@@ -110,3 +111,13 @@ def test_every_command_has_an_example_and_the_common_flags(arena, name):
     shown = arena(name, "--help").stdout
     assert f"Example:\n    arena {name}" in shown
     assert "--no-sandbox" in shown
+
+
+def test_an_empty_file_is_not_taken_for_the_defaults(samples):
+    Path("unsaved.toml").write_text("")
+    assert "holds no settings" in samples.error("tournament", "unsaved.toml")
+
+
+def test_a_log_that_cannot_be_written_costs_one_warning(samples):
+    run = spawn("tournament", "--games", 4, "--bots", "odds,random", "--log", "/dev/full")
+    assert finish(run).count("the log ends here") == 1

@@ -40,9 +40,12 @@ def test_every_public_name(page, names):
     assert set(names) - quoted(text_of(page)) == set()
 
 
-def test_every_field_of_the_ratings(samples):
+def test_every_json_field(samples):
     ratings = samples.json("tournament", "--games", 4, "--bots", "odds,random")
-    assert {*ratings, *ratings["bots"][0]} - quoted(text_of("reference.md")) == set()
+    listed = [samples.json(kind)[kind][0] for kind in ("bots", "tournaments")]
+    assert (
+        set(ratings).union(ratings["bots"][0], *listed) - quoted(text_of("reference.md")) == set()
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

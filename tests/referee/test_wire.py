@@ -1,6 +1,7 @@
 """Bots that speak the protocol themselves, well and badly."""
 
 import json
+import re
 
 import pytest
 
@@ -114,13 +115,26 @@ def test_other_output_goes_to_the_log(on_turn):
         ("send({ type: 'ready' })", "protocol", "ready"),
         ("out(JSON.stringify(move))", "protocol", "newline"),
         ("setTimeout(() => send(move), 2000)", "timeout", "0.5 s"),
-        ("throw new Error('oops')", "crash", "status 1"),
+        ("throw new Error('oops')", "crash", "of bot.js: Error: oops"),
     ],
 )
 def test_a_bad_reply_gets_the_right_fault(on_turn, kind, words):
     (fault,) = play(node_bot(on_turn), games=1, move_seconds=0.5).faults
     assert fault.kind == kind
     assert words in fault.message
+
+
+def test_an_uncaught_error_in_node_is_told_with_its_line():
+    (fault,) = play(node_bot(start="oops("), games=1).faults
+    assert fault.kind == "startup"
+    assert re.search(r"crashed at line \d+ of bot.js: SyntaxError", fault.message)
+    assert "arena-" not in fault.detail
+
+
+def test_an_uncaught_error_in_java_is_told_with_its_line():
+    source = 'class A { public static void main(String[] a) {\n Integer.parseInt("x"); } }'
+    (fault,) = play(build_jar(source, "A"), games=1).faults
+    assert "crashed at line 2 of A.java: java.lang.NumberFormatException" in fault.message
 
 
 def test_a_bot_that_never_reads_cannot_block_the_referee():

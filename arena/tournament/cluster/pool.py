@@ -51,9 +51,9 @@ class Cluster:
 
     def __enter__(self) -> Self:
         # Whatever goes wrong, the arena says so itself, in a sentence.
-        for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).handlers = [logging.NullHandler()]
-            logging.getLogger(name).propagate = False
+        for name in list(logging.root.manager.loggerDict):
+            if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+                logging.getLogger(name).disabled = True
         warnings.simplefilter("ignore", VersionMismatchWarning)
         threading.Thread(target=self._loop.run_forever, name="cluster", daemon=True).start()
         return self
