@@ -1,6 +1,9 @@
 """Protocol 1: the messages that the referee sends, and what each may reveal."""
 
-from msgspec import Struct
+from operator import attrgetter
+from typing import Generic, TypeVar
+
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from arena.perudo.game import Game
@@ -11,6 +14,9 @@ PROTOCOL = 1
 MAX_REPLY_BYTES = 64 * 1024
 # The Python host reports its bot's failures under this action. It is not part of the protocol.
 HOST_REPORT = "_fault"
+_say = attrgetter("say")
+# A round goes to every seat, so the referee encodes it once and passes it on as it is.
+Finished = TypeVar("Finished", Round, Raw)
 
 
 class Hello(Struct, frozen=True, tag="hello"):
@@ -22,7 +28,7 @@ class Hello(Struct, frozen=True, tag="hello"):
     rules: Rules
 
 
-class Turn(Struct, frozen=True, gc=False, tag="turn"):
+class Turn(Struct, Generic[Finished], frozen=True, gc=False, tag="turn"):
     id: int
     game: int
     round: int
@@ -33,21 +39,21 @@ class Turn(Struct, frozen=True, gc=False, tag="turn"):
     bids: tuple[PlacedBid, ...]
     legal: tuple[Range, ...]
     calls: tuple[str, ...]
-    finished: tuple[Round, ...]
+    finished: tuple[Finished, ...]
 
 
-class Briefing:
+class Briefing(Generic[Finished]):
     """Writes the turns of one bot process, and remembers what it has yet to be told."""
 
     def __init__(self) -> None:
         self._turns = 0
-        self._unseen: list[Round] = []
+        self._unseen: list[Finished] = []
 
-    def observe(self, finished: Round) -> None:
+    def observe(self, finished: Finished) -> None:
         """Take a round as `shown_to_bots` gives it."""
         self._unseen.append(finished)
 
-    def turn(self, game: Game) -> Turn:
+    def turn(self, game: Game) -> Turn[Finished]:
         self._turns += 1
         seat = game.seat
         finished = tuple(self._unseen)
@@ -70,6 +76,8 @@ class Briefing:
 def shown_to_bots(finished: Round, rules: Rules) -> Round:
     """The round without the text that bots could collude through or know each other by."""
     bids, end = finished.bids, finished.end
+    if not isinstance(end, ForfeitEnd) and not end.say and not any(map(_say, bids)):
+        return finished
     if isinstance(end, ForfeitEnd):
         end = ForfeitEnd(end.seat, end.fault)
     elif end.say and not rules.table_talk:

@@ -7,13 +7,14 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import growth, rig, speed
+from benchmarks import cluster, growth, rig, speed
 
 BENCHMARKS = {
     measure.__name__: measure
     for measure in (
         *(speed.decisions, speed.samples, speed.starting),
         *(growth.more_games, growth.more_bots, growth.size, growth.reading),
+        cluster.coordinator,
     )
 }
 

@@ -24,6 +24,8 @@ class NotAMoveError(Exception):
 
 
 def reply_for(turn_id: int, action: Any) -> dict[str, object]:
+    if type(action) is tuple and len(action) == 2:  # first, as it is the commonest
+        return _bid(turn_id, action, *action)
     if isinstance(action, (Bid, PlacedBid)):
         reply = _bid(turn_id, action, action.quantity, action.face)
     elif isinstance(action, (Dudo, Calza)):
@@ -41,7 +43,7 @@ def reply_for(turn_id: int, action: Any) -> dict[str, object]:
 
 
 def _pair(action: Any) -> tuple[object, object]:
-    if type(action) is tuple or not isinstance(action, (Mapping, Set, bytes, bytearray)):
+    if not isinstance(action, (Mapping, Set, bytes, bytearray)):
         try:
             quantity, face = action
         except (TypeError, ValueError):

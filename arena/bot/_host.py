@@ -17,12 +17,16 @@ import msgspec
 
 from arena.bot import _failures
 from arena.bot._actions import NotAMoveError, reply_for
+from arena.bot._history import History
 from arena.bot._view import View
-from arena.perudo.moves import FaultKind, Round
-from arena.protocol import HOST_REPORT, Hello, Turn
+from arena.perudo.deal import KeyedDeal
+from arena.perudo.game import Game
+from arena.perudo.moves import Dudo, FaultKind, Round
+from arena.perudo.rules import Rules
+from arena.protocol import HOST_REPORT, PROTOCOL, Briefing, Hello, Turn
 
 _decode_hello = msgspec.json.Decoder(Hello).decode
-_decode_turn = msgspec.json.Decoder(Turn).decode
+_decode_turn = msgspec.json.Decoder(Turn[msgspec.Raw]).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -77,14 +81,13 @@ class _Host:
         return play  # type: ignore[no-any-return]
 
     def _serve(self, hello: Hello, play: Callable[[View], object]) -> None:
-        history: tuple[Round, ...] = ()
+        history = History()
         game = None
         for line in self._messages:
             turn = _decode_turn(line)
             if turn.game != game:
                 game = turn.game
                 _seed(turn.seed)
-            history += turn.finished
             self._send(reply_for(turn.id, play(View(hello, turn, history))))
 
     def _send(self, reply: dict[str, object]) -> None:
@@ -117,3 +120,19 @@ def _seed(seed: int) -> None:
 
 def main(filename: str) -> NoReturn:
     _Host(filename).run()
+
+
+def rehearse() -> None:
+    """Run the common paths in a template, so that each bot that it forks finds them warm."""
+    hello = _decode_hello(_encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())))
+    game = Game(hello.rules, 2, KeyedDeal(b"rehearsal"))
+    briefing, history = Briefing[Round](), History()
+    exec(compile("def play(view: int) -> int: return view.real + 1", "rehearsal", "exec"), {})
+    while not game.over:
+        view = View(hello, _decode_turn(_encode(briefing.turn(game))), history)
+        _encode(view.finished)
+        bid = view.legal_bids[0] if len(view.bids) < 4 and view.legal else None
+        _encode(reply_for(view.id, tuple(bid) if bid and view.chance(bid) else "dudo"))
+        _encode(reply_for(view.total_dice, bid or Dudo()))
+        if finished := game.play(bid or Dudo()):
+            briefing.observe(finished)

@@ -2,7 +2,9 @@
 
 from functools import lru_cache
 from math import ceil
+from typing import Any
 
+from arena.bot._history import History
 from arena.perudo.bidding import bids_in, chances
 from arena.perudo.moves import Bid, Hand, PlacedBid, Range, Round
 from arena.perudo.rules import ACE, FACES, Rules
@@ -12,12 +14,15 @@ from arena.protocol import Hello, Turn
 class View:
     """All that one seat knows at one decision. It is read-only."""
 
-    __slots__ = ("_chances", "_hello", "_history", "_turn")
+    __slots__ = ("_chances", "_hello", "_history", "_past", "_rounds", "_turn")
 
-    def __init__(self, hello: Hello, turn: Turn, history: tuple[Round, ...]) -> None:
+    def __init__(self, hello: Hello, turn: Turn[Any], history: History) -> None:
+        """Private: the arena makes views. This adds the turn's rounds to `history`."""
         self._hello = hello
         self._turn = turn
         self._history = history
+        self._rounds = history.add(turn.finished)
+        self._past: tuple[Round, ...] | None = None
         self._chances: dict[int, tuple[float, ...]] | None = None
 
     def __repr__(self) -> str:
@@ -59,7 +64,9 @@ class View:
     @property
     def history(self) -> tuple[Round, ...]:
         """Every finished round of the match, oldest first."""
-        return self._history
+        if self._past is None:
+            self._past = self._history.between(0, self._rounds)
+        return self._past
 
     @property
     def protocol(self) -> int:
@@ -144,7 +151,8 @@ class View:
     @property
     def finished(self) -> tuple[Round, ...]:
         """The rounds that ended since your last turn."""
-        return self._turn.finished
+        new = len(self._turn.finished)
+        return self._history.between(self._rounds - new, self._rounds) if new else ()
 
 
 @lru_cache(maxsize=16)

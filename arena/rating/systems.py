@@ -8,6 +8,8 @@ Skill = tuple[float, float]  # mu and sigma
 PRIOR: Skill = (25.0, 25.0 / 3)
 # Past this many deviations the normal tail underflows, and the library raises.
 _FAR = 30.0
+# The library's default takes more passes, to change a rating in its eighth decimal place.
+_CONVERGED = 0.001
 
 
 class _TrueSkill(trueskill.TrueSkill):  # type: ignore[misc]
@@ -28,4 +30,5 @@ _TRUESKILL = _TrueSkill(*PRIOR, tau=0, draw_probability=0)
 
 def rate(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
     teams = [(trueskill.Rating(mu, sigma),) for mu, sigma in skills]
-    return [(rating.mu, rating.sigma) for (rating,) in _TRUESKILL.rate(teams, ranks=places)]
+    rated = _TRUESKILL.rate(teams, ranks=places, min_delta=_CONVERGED)
+    return [(rating.mu, rating.sigma) for (rating,) in rated]

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Protocol
 
-from msgspec import Struct
+from msgspec import Raw, Struct, json
 
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
@@ -21,7 +21,8 @@ from arena.referee.stage import Stage
 class Player(Protocol):
     def begin_game(self) -> None: ...
 
-    def observe(self, finished: Round) -> None: ...
+    def observe(self, finished: Raw) -> None:
+        """Take a round as bots may see it, in JSON."""
 
     def move(self, game: Game) -> Move:
         """Raises `Fault` if it can't."""
@@ -52,7 +53,7 @@ def play_game(game: Game, players: Sequence[Player]) -> None:
         except Fault as fault:
             finished = _forfeit(game, player, fault)
         if finished:
-            shown = shown_to_bots(finished, game.rules)
+            shown = Raw(json.encode(shown_to_bots(finished, game.rules)))
             for player in players:
                 player.observe(shown)
 

@@ -4,7 +4,7 @@ import msgspec
 
 from arena import text
 from arena.perudo.game import Game
-from arena.perudo.moves import Move, Round
+from arena.perudo.moves import Move
 from arena.programs.program import Program
 from arena.protocol import Briefing, Hello
 from arena.records import FaultReport, SeatReport
@@ -30,7 +30,7 @@ class BotPlayer:
         self._hello = hello
         self._log = Log()
         self._connection: Connection | None = None
-        self._briefing: Briefing | None = None
+        self._briefing: Briefing[msgspec.Raw] | None = None
         self._strikes: list[Fault] = []
         self._moves_before_game = 0
         self._report = SeatReport()
@@ -46,7 +46,7 @@ class BotPlayer:
             self._strikes.clear()
         self._moves_before_game = self._report.moves
 
-    def observe(self, finished: Round) -> None:
+    def observe(self, finished: msgspec.Raw) -> None:
         if self._briefing:
             self._briefing.observe(finished)
 

@@ -6,10 +6,12 @@ opening, one die, palifico and no raise left.
 
 from collections.abc import Callable
 
+from msgspec import Raw
+
 from arena.perudo.bidding import bids_in, count_face
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
-from arena.perudo.moves import Dudo, Move, Round
+from arena.perudo.moves import Dudo, Move
 from arena.perudo.rules import Rules
 from arena.programs.submission import RefusedError, Submission
 from arena.protocol import PROTOCOL, Hello
@@ -44,7 +46,7 @@ class _Partner:
     def begin_game(self) -> None:
         pass
 
-    def observe(self, finished: Round) -> None:
+    def observe(self, finished: Raw) -> None:
         pass
 
     def forfeit(self, game: Game, fault: Fault) -> str:

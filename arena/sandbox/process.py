@@ -14,6 +14,7 @@ class Command(Struct, frozen=True):
     """A program to run in `home`, which it may read.
 
     With a `module`, the program is that Python module's `main(*argv)`, in a single thread.
+    If the module has a `rehearse()`, a launcher may call it beforehand, to warm it up.
     Without one it is the executable `argv[0]`, which may start threads.
     """
 

@@ -92,18 +92,35 @@ class LocalWorkers:
         name, others = f"worker-{next(self._numbers)}", [each.channel for each in self._workers]
         try:
             with _signals_held():
-                self._workers.append(_Worker(name, self._conditions, self._scratch, others))
+                hired = _Worker(name, self._conditions, self._scratch, others, self._free_core())
+                self._workers.append(hired)
         except OSError as error:
             raise MachineError(
                 f"A worker could not start: {error.strerror}; use fewer --workers."
             ) from error
-        return self._workers[-1]
+        return hired
+
+    def _free_core(self) -> int | None:
+        """A referee and its bots take turns, and waking a process on another core is slow.
+
+        With fewer workers than cores, the kernel knows better which cores other programs leave.
+        """
+        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
+        if len(cores) != self._size:
+            return None
+        return min(cores - {each.core for each in self._workers})
 
 
 class _Worker:
     def __init__(
-        self, name: str, conditions: Conditions, scratch: Path, others: list[Connection]
+        self,
+        name: str,
+        conditions: Conditions,
+        scratch: Path,
+        others: list[Connection],
+        core: int | None,
     ) -> None:
+        self.core = core
         self.playing: int | None = None
         self.installed: set[Program] = set()
         context = (
@@ -114,7 +131,7 @@ class _Worker:
         inherited = [*others, self.channel] if _FORKS else []
         self.process = context.Process(
             target=worker.serve,
-            args=(theirs, conditions, scratch, self._log, inherited),
+            args=(theirs, conditions, scratch, self._log, inherited, core),
             name=name,
             daemon=True,
         )

@@ -4,6 +4,7 @@ import _thread
 import contextlib
 import logging
 import multiprocessing
+import os
 import signal
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -30,10 +31,14 @@ def serve(
     scratch: Path,
     worker_log: WorkerLog,
     inherited: Sequence[Connection],
+    core: int | None,
 ) -> None:
     """Play until told to stop, or until the main process is gone."""
     for other in inherited:  # Held open, they would hide the main process's death.
         other.close()
+    if core is not None:
+        with contextlib.suppress(OSError):  # It is only for speed.
+            os.sched_setaffinity(0, {core})
     worker_log.attach()
     _stop_with_the_main_process()
     stage = None

@@ -43,6 +43,6 @@ def test_the_readme_shows_a_real_table(arena):
 
 def test_the_protocol_examples_are_what_the_arena_writes():
     hello, _, turn, _, finished = blocks("protocol.md", "json")
-    for example, kind in ((hello, Hello), (turn, Turn), (finished, Round)):
+    for example, kind in ((hello, Hello), (turn, Turn[Round]), (finished, Round)):
         written = msgspec.json.encode(msgspec.json.decode(example, type=kind))
         assert json.loads(written) == json.loads(example)

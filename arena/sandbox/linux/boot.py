@@ -32,5 +32,6 @@ if __name__ == "__main__":
     # First, so that a Python which is unreadable without privileges fails here, not in a bot.
     kernel.drop_privileges()
     for module in filter(None, modules.split(",")):
-        importlib.import_module(module)
+        if rehearse := getattr(importlib.import_module(module), "rehearse", None):
+            rehearse()
     template.serve(int(control))

@@ -35,8 +35,8 @@ def drop_privileges() -> None:
 
 def load_filter(seccomp_call: int, program: bytes, listen: bool) -> int:
     """Install a seccomp filter. With `listen`, return the descriptor that its questions reach."""
-    code = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // _BPF_INSTRUCTION_BYTES, ctypes.addressof(code))
+    address = ctypes.cast(ctypes.c_char_p(program), ctypes.c_void_p).value
+    header = struct.pack("HP", len(program) // _BPF_INSTRUCTION_BYTES, address)
     flags = _SECCOMP_FILTER_FLAG_NEW_LISTENER if listen else 0
     return syscall(seccomp_call, _SECCOMP_SET_MODE_FILTER, flags, header)
 

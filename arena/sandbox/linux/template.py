@@ -35,6 +35,7 @@ _LIMITS = {
     resource.RLIMIT_SIGPENDING: 1024,
     resource.RLIMIT_STACK: 8 * 1024 * 1024,
 }
+_OWN_PID = struct.pack("I", OWN_PID)
 _decode_order = msgspec.msgpack.Decoder(Order).decode
 
 
@@ -79,33 +80,35 @@ def _fork(template: int, descriptors: list[int]) -> bytes:
 
 
 def _confine(template: int, descriptors: list[int]) -> Order:
-    *pipes, ruleset, channel_descriptor = descriptors
-    with socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET, 0, channel_descriptor) as channel:
-        try:
-            order = _decode_order(channel.recv(MAX_ORDER_BYTES))
-            os.setsid()
-            kernel.signal_on_parent_death(signal.SIGKILL)
-            if os.getppid() != template:
-                os._exit(1)
-            os.chdir(order.home)
-            for standard, pipe in enumerate(pipes):
-                os.dup2(pipe, standard)
-            _lower(resource.RLIMIT_AS, order.address_space)
-            landlock.restrict_self(ruleset)
-            os.closerange(3, channel_descriptor)
-            os.closerange(channel_descriptor + 1, 2**31 - 1)
-            program = order.seccomp_program.replace(
-                struct.pack("I", OWN_PID), struct.pack("I", os.getpid())
-            )
-            listener = kernel.load_filter(order.seccomp_call, program, listen=not order.module)
-        except Exception as error:
-            os.write(channel_descriptor, repr(error).encode())
-            raise
-        if order.module:
-            os.write(channel_descriptor, CONFINED)
-        else:
-            socket.send_fds(channel, [CONFINED], [listener])
-            os.close(listener)
+    # A child copies each page that it touches, so this keeps to the plainest calls.
+    *pipes, ruleset, channel = descriptors
+    try:
+        order = _decode_order(os.read(channel, MAX_ORDER_BYTES))
+        os.setsid()
+        kernel.signal_on_parent_death(signal.SIGKILL)
+        if os.getppid() != template:
+            os._exit(1)
+        os.chdir(order.home)
+        for standard, pipe in enumerate(pipes):
+            os.dup2(pipe, standard)
+        _lower(resource.RLIMIT_AS, order.address_space)
+        landlock.restrict_self(ruleset)
+        os.closerange(3, channel)
+        os.closerange(channel + 1, 2**31 - 1)
+        program = order.seccomp_program.replace(_OWN_PID, struct.pack("I", os.getpid()))
+        # Making a socket object takes calls that the filter forbids.
+        sender = None if order.module else socket.socket(fileno=channel)
+        listener = kernel.load_filter(order.seccomp_call, program, listen=bool(sender))
+    except Exception as error:
+        os.write(channel, repr(error).encode())
+        raise
+    if sender:
+        socket.send_fds(sender, [CONFINED], [listener])
+        os.close(listener)
+        sender.close()
+    else:
+        os.write(channel, CONFINED)
+        os.close(channel)
     return order
 
 
