@@ -20,7 +20,7 @@ from benchmarks.rig import Figure
 
 GAMES = 640  # for each of five bots: about 100,000 decisions
 ROUNDS = 5
-_STARTS = 50
+_STARTS = 200
 
 
 def decisions() -> Iterator[Figure]:
@@ -60,20 +60,29 @@ def starting() -> Iterator[Figure]:
     Path("started.py").write_text(rig.TRIVIAL)
     bot = read_submission(Path("started.py"), "started")
     hello = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
-    confined, fresh = [], []
+    times = []
     with rig.on_cores(1), Stage(Limits(), sandboxed=True, duplicate_deals=True) as stage:
         stage.install(bot.program, bot.archive)
         for _ in range(_STARTS):
             started = perf_counter()
             connection = stage.connect(bot.program, Log())
             connection.ask(hello, 10)
+            ready = perf_counter()
             connection.close()
-            between = perf_counter()
-            subprocess.run([sys.executable, "-c", ""], check=True)
-            confined.append(between - started)
-            fresh.append(perf_counter() - between)
-    yield Figure(
-        "starting a confined bot over a fresh python",
-        median(confined) / median(fresh),
-        f"{median(confined) * 1000:.1f} ms over {median(fresh) * 1000:.1f} ms, with their exits",
-    )
+            times.append((ready - started, perf_counter() - started, *_fresh_python()))
+    up, gone, fresh_up, fresh_gone = (1000 * median(each) for each in zip(*times, strict=True))
+    for what, ours, theirs in (
+        ("to its first line", up, fresh_up),
+        ("to its end", gone, fresh_gone),
+    ):
+        basis = f"{ours:.1f} ms over {theirs:.1f} ms"
+        yield Figure(f"starting a confined bot over a fresh python, {what}", ours / theirs, basis)
+
+
+def _fresh_python() -> tuple[float, float]:
+    started = perf_counter()
+    with subprocess.Popen([sys.executable, "-uc", "print()"], stdout=subprocess.PIPE) as python:
+        assert python.stdout
+        python.stdout.readline()
+        ready = perf_counter()
+    return ready - started, perf_counter() - started
