@@ -4,13 +4,12 @@ The host shares a process with the bot, so the referee trusts it no more than th
 """
 
 import io
-import linecache
 import os
-import random
 import signal
 import sys
 from collections.abc import Callable
-from types import FrameType, ModuleType
+from functools import cache
+from types import FrameType
 from typing import NoReturn
 
 import msgspec
@@ -18,6 +17,7 @@ import msgspec
 from arena.bot import _failures
 from arena.bot._actions import NotAMoveError, reply_for
 from arena.bot._history import History
+from arena.bot._load import load, seed
 from arena.bot._view import View
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
@@ -28,6 +28,7 @@ from arena.protocol import HOST_REPORT, PROTOCOL, Briefing, Hello, Turn
 _decode_hello = msgspec.json.Decoder(Hello).decode
 _decode_turn = msgspec.json.Decoder(Turn[msgspec.Raw]).decode
 _encode = msgspec.json.Encoder().encode
+_host: "_Host | None" = None
 
 
 class _Host:
@@ -41,12 +42,7 @@ class _Host:
         os.dup2(empty, 0)
         os.close(empty)
         os.dup2(2, 1)
-        for stream in (sys.stdout, sys.stderr):
-            assert isinstance(stream, io.TextIOWrapper)
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
         self._flush = sys.stdout.flush
-        if hasattr(signal, "SIGUSR1"):
-            signal.signal(signal.SIGUSR1, self._report_position)
 
     def run(self) -> NoReturn:
         hello = _decode_hello(self._messages.readline())
@@ -64,17 +60,9 @@ class _Host:
         os._exit(0)
 
     def _load(self) -> Callable[[View], object]:
-        with open("bot.py", encoding="utf-8") as file:
-            source = file.read()
-        # Tracebacks use the name that the author gave the file; the module is always `bot`.
-        lines = [f"{line}\n" for line in source.split("\n")]
-        linecache.cache[self._filename] = (len(source), None, lines, self._filename)
-        module = sys.modules["bot"] = ModuleType("bot")
-        module.__file__ = os.path.join(self._home, "bot.py")
-        sys.path.insert(0, self._home)
-        sys.argv = [self._filename]
-        _seed(0)
-        exec(compile(source, self._filename, "exec", dont_inherit=True), vars(module))
+        with io.FileIO("bot.py") as file:
+            source = file.readall().decode()
+        module = load(source, self._filename, f"{self._home}{os.sep}bot.py", self._home)
         play = vars(module).get("play")
         if not callable(play):
             self._report("startup", f"has no play function. Define play(view) in {self._filename}.")
@@ -87,7 +75,7 @@ class _Host:
             turn = _decode_turn(line)
             if turn.game != game:
                 game = turn.game
-                _seed(turn.seed)
+                seed(turn.seed)
             self._send(reply_for(turn.id, play(View(hello, turn, history))))
 
     def _send(self, reply: dict[str, object]) -> None:
@@ -104,7 +92,7 @@ class _Host:
         cause, trace = _failures.describe(error, self._home)
         self._report(kind, verb + cause, trace)
 
-    def _report_position(self, _signal: int, frame: FrameType | None) -> NoReturn:
+    def report_position(self, frame: FrameType | None) -> NoReturn:
         self._report("timeout", "", _failures.describe_stack(frame, self._home))
 
     def _report(self, kind: FaultKind, message: str, detail: str = "") -> NoReturn:
@@ -112,18 +100,26 @@ class _Host:
         os._exit(1)
 
 
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(seed)
-
-
 def main(filename: str) -> NoReturn:
-    _Host(filename).run()
+    global _host
+    _host = _Host(filename)
+    _prepare()
+    _host.run()
+
+
+@cache
+def _prepare() -> None:
+    """What is the same for every bot, and so can be done before the fork."""
+    for stream in (sys.stdout, sys.stderr):
+        assert isinstance(stream, io.TextIOWrapper)
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    if hasattr(signal, "SIGUSR1"):
+        signal.signal(signal.SIGUSR1, lambda _, frame: _host and _host.report_position(frame))
 
 
 def rehearse() -> None:
     """Run the common paths in a template, so that each bot that it forks finds them warm."""
+    _prepare()
     hello = _decode_hello(_encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())))
     game = Game(hello.rules, 2, KeyedDeal(b"rehearsal"))
     briefing, history = Briefing[Round](), History()
