@@ -61,16 +61,20 @@ class Briefing(Generic[Finished]):
         return Turn(
             self._turns,
             game.number,
-            len(game.rounds),
+            game.round,
             game.seeds[seat],
             game.hands[seat],
             game.dice_counts,
             game.palifico,
-            _silent(game.bids) if game.has_remarks and not game.rules.table_talk else game.bids,
+            bids_shown(game),
             game.legal,
             game.calls,
             finished,
         )
+
+
+def bids_shown(game: Game) -> tuple[PlacedBid, ...]:
+    return _silent(game.bids) if game.has_remarks and not game.rules.table_talk else game.bids
 
 
 def shown_to_bots(finished: Round, rules: Rules) -> Round:

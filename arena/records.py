@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Struct
 
+from arena.perudo.game import Game
 from arena.perudo.moves import FaultKind, Round
 from arena.perudo.rules import Rules
 
@@ -63,6 +64,32 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     def to_line(self) -> str:
         """One line of ASCII JSON, which is safe on any terminal and in any code page."""
         return _NOT_ASCII.sub(_escape, msgspec.json.encode(self).decode())
+
+
+def record_of_play(
+    game: Game,
+    seated: Sequence[tuple[str, int]],
+    move_seconds: float,
+    deal: str,
+    match_games: int = 1,
+) -> GameRecord:
+    """A game outside any tournament. `seated` has each bot's name and version."""
+    names, versions = zip(*seated, strict=True)
+    return GameRecord(
+        id=game.number + 1,
+        tournament=0,
+        match=1,
+        game=game.number,
+        match_games=match_games,
+        deal=deal,
+        move_seconds=move_seconds,
+        rules=game.rules,
+        bots=names,
+        versions=versions,
+        seeds=game.seeds,
+        rounds=tuple(game.rounds),
+        places=tuple(game.places),
+    )
 
 
 _NOT_ASCII = re.compile("[^\x00-\x7e]")

@@ -4,6 +4,7 @@ import codecs
 import csv
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
@@ -87,3 +88,28 @@ def comma_separated(line: str) -> list[str]:
     """The items of a typed list. One that holds a comma goes in double quotes."""
     items = next(csv.reader([line.replace("\r", " ").replace("\n", " ")], skipinitialspace=True))
     return [item.strip() for item in items if item.strip()]
+
+
+def chance(probability: float) -> str:
+    """A percentage, rounded down, that never claims certainty."""
+    return (
+        "<1%"
+        if probability < 0.01
+        else ">99%"
+        if probability > 0.99
+        else f"{int(100 * probability + 1e-9)}%"
+    )
+
+
+def listed(names: Sequence[str], most: int = 4) -> str:
+    """As in "a, b and c", or "a, b, c and 7 others"."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def parse_id(typed: str) -> int:
+    digits = str(typed).strip().removeprefix("#").replace(",", "")
+    if not digits.isdecimal() or len(digits) > 9:
+        raise ValueError(f"{typed!r} is not an id; use a number such as 1.")
+    return int(digits)

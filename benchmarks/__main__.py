@@ -7,7 +7,7 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import cluster, growth, rig, speed
+from benchmarks import cluster, growth, rig, simulations, speed
 
 BENCHMARKS = {
     measure.__name__: measure
@@ -15,6 +15,12 @@ BENCHMARKS = {
         *(speed.decisions, speed.samples, speed.starting),
         *(growth.more_games, growth.more_bots, growth.size, growth.reading),
         cluster.coordinator,
+        *(
+            simulations.coverage,
+            simulations.verdicts,
+            simulations.duplicate_deals,
+            simulations.streaks,
+        ),
     )
 }
 

@@ -3,10 +3,24 @@
 Every bot process imports this package, so it stays light.
 """
 
+from arena.bot._actions import Action, NotAMoveError
+from arena.bot._state import State
 from arena.bot._view import View
+from arena.perudo.game import IllegalMoveError
 from arena.perudo.moves import Bid, Calza, Dudo, PlacedBid, Range, Round
 from arena.perudo.rules import Rules
 
-Action = Bid | Dudo | Calza | tuple[int, int] | str
-
-__all__ = ["Action", "Bid", "Calza", "Dudo", "PlacedBid", "Range", "Round", "Rules", "View"]
+__all__ = [
+    "Action",
+    "Bid",
+    "Calza",
+    "Dudo",
+    "IllegalMoveError",
+    "NotAMoveError",
+    "PlacedBid",
+    "Range",
+    "Round",
+    "Rules",
+    "State",
+    "View",
+]

@@ -5,13 +5,18 @@ import reprlib
 from collections.abc import Mapping, Set
 from typing import Any
 
-from arena.perudo.moves import Bid, Calza, Dudo, PlacedBid
+from arena.perudo.moves import Bid, Calza, Dudo, Move, PlacedBid
 from arena.perudo.rules import MAX_REMARK
 
 _VAST = 10**18  # As illegal as anything larger, and fits the wire.
 
 
+Action = Bid | Dudo | Calza | tuple[int, int] | str
+
+
 class NotAMoveError(Exception):
+    """`play` returned something that is no move at all."""
+
     def __init__(self, action: object) -> None:
         try:
             shown = reprlib.repr(action)
@@ -40,6 +45,14 @@ def reply_for(turn_id: int, action: Any) -> dict[str, object]:
     if action.say is not None:
         reply["say"] = str(action.say)[:MAX_REMARK].encode(errors="replace").decode()
     return reply
+
+
+def move_for(action: object) -> Move:
+    """The move that the referee would get."""
+    reply: dict[str, Any] = reply_for(0, action)
+    if reply["action"] == "bid":
+        return Bid(reply["quantity"], reply["face"], reply.get("say"))
+    return Dudo(reply.get("say")) if reply["action"] == "dudo" else Calza(reply.get("say"))
 
 
 def _pair(action: Any) -> tuple[object, object]:

@@ -8,7 +8,19 @@ from typing import Any
 import click
 
 from arena import __version__
-from arena.cli import INTERRUPTED, bots, doctor, games, output, results, tournament
+from arena.cli import (
+    INTERRUPTED,
+    bots,
+    compare,
+    doctor,
+    games,
+    output,
+    play,
+    ratings,
+    results,
+    tournament,
+    workbench,
+)
 from arena.cli.options import common
 from arena.errors import ArenaError, UsageError
 
@@ -60,8 +72,9 @@ def arena() -> None:
 
 for _command in (
     *(bots.submit, bots.bots, bots.retire),
-    *(tournament.tournament, results.ratings, results.tournaments),
+    *(tournament.tournament, ratings.ratings, ratings.head_to_head, results.tournaments),
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, results.disqualify, doctor.doctor),
+    *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),
 ):
     arena.add_command(_command)

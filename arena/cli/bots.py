@@ -11,8 +11,6 @@ from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
 from arena.store import bots as stored
 from arena.tournament import entry
-from arena.tournament.settings import with_flags
-from arena.tournament.settings_file import read_settings
 
 _CHANGES = {
     "new": "Submitted {} as version {}.",
@@ -51,7 +49,7 @@ def submit(
         raise UsageError("There is nothing to submit; give a bot's path, or --samples.")
     if name is not None and (samples or len(paths) > 1):
         raise UsageError("--name is for one bot; submit each by itself.")
-    settings = with_flags(read_settings(config), flags)
+    settings = options.settings(config, flags)
     named = entry.name_paths([*(sample_paths() if samples else ()), *paths], name)
     examined = entry.examine(named, settings, options.sandboxed(), check=not no_check)
     refused = False

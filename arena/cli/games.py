@@ -12,8 +12,9 @@ from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
 from arena.sandbox.process import MB
 from arena.tournament import history
+from arena.workbench import sources
 
-_match_option = click.option("--match", type=options.parse_id, metavar="N", help="Only this match.")
+_match_option = click.option("--match", type=text.parse_id, metavar="N", help="Only this match.")
 _SHOWN_IN_LOGS = 3
 
 
@@ -23,7 +24,7 @@ _SHOWN_IN_LOGS = 3
 @click.option("--won/--lost", default=None, help="Only those that it won, or lost.")
 @click.option("--faults", is_flag=True, help="Only games with a fault (its own, with --bot).")
 @_match_option
-@click.option("--limit", type=options.parse_id, metavar="N", default=20, help="How many to show.")
+@click.option("--limit", type=text.parse_id, metavar="N", default=20, help="How many to show.")
 @options.common
 def games(
     number: int | None,
@@ -63,18 +64,19 @@ def _game_row(record: GameRecord) -> tuple[str | output.Name, ...]:
 
 
 @click.command()
-@click.argument("game", type=options.parse_id)
+@options.game_argument
 @options.common
-def replay(game: int) -> None:
+def replay(game: str) -> None:
     """Show one game, round by round.
+
+    GAME is an id, a file of games, which means its last, or FILE:ID.
 
     \b
     Example:
       arena replay 17
+      arena replay games.jsonl:17
     """
-    with options.database().read() as tx:
-        record = history.game(tx, game)
-    story.tell(record)
+    story.tell(sources.match_up_to(game, options.database)[-1])
 
 
 @click.command()

@@ -1,16 +1,26 @@
 """Flags that several commands share."""
 
+import contextlib
+import glob
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.shell_completion import CompletionItem
+from msgspec.structs import replace
 
+from arena import text
 from arena.errors import UsageError
 from arena.perudo.rules import PRESETS
-from arena.store.database import Database
+from arena.programs.samples import sample_paths
+from arena.records import GameRecord
+from arena.store.database import Database, NoDatabaseError
+from arena.tournament.settings import Settings, with_flags
+from arena.tournament.settings_file import read_settings
+from arena.workbench import sources
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -50,9 +60,20 @@ common = stack(
 
 
 def database(create: bool = False) -> Database:
-    ctx = click.get_current_context()
-    target = ctx.meta.get("arena.db", os.environ.get("ARENA_DB") or "arena.db")
-    return ctx.with_resource(Database(target, create))
+    return click.get_current_context().with_resource(Database(_target(), create))
+
+
+def database_if_any() -> Database | None:
+    """For commands that work without one, and must leave none behind."""
+    try:
+        return database()
+    except NoDatabaseError:
+        return None
+
+
+def _target() -> str:
+    given: str | None = click.get_current_context().meta.get("arena.db")
+    return (os.environ.get("ARENA_DB") or "arena.db") if given is None else given
 
 
 def resume_command() -> str:
@@ -71,18 +92,11 @@ def sandboxed() -> bool:
     return word not in ("1", "true", "yes", "on")
 
 
-def parse_id(typed: str) -> int:
-    digits = str(typed).strip().removeprefix("#").replace(",", "")
-    if not digits.isdecimal() or len(digits) > 9:
-        raise ValueError(f"{typed!r} is not an id; use a number such as 1.")
-    return int(digits)
-
-
 def tournament_option(default: str = "the latest") -> Callable[[Command], Command]:
     return click.option(
         "--tournament",
         "number",
-        type=parse_id,
+        type=text.parse_id,
         metavar="ID",
         help=f"Which tournament.  [default: {default}]",
     )
@@ -114,3 +128,45 @@ config_option = click.option(
     "--config", type=PATH, metavar="FILE.toml", help="Take the rules and limits from this file."
 )
 no_check_option = click.option("--no-check", is_flag=True, help="Store bots without a trial.")
+save_option = click.option(
+    "--save", type=PATH, metavar="FILE", help="Write the games to this file, as JSON Lines."
+)
+
+
+def settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
+    return with_flags(read_settings(config), flags)
+
+
+def bench_settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
+    """A contest's file gives its rules and limits, and must not give away its dice."""
+    return with_flags(replace(read_settings(config), seed=None), flags)
+
+
+@contextlib.contextmanager
+def saving(path: Path | None) -> Iterator[Callable[[GameRecord], None] | None]:
+    """The file is opened first, so that a bad path costs no games."""
+    if path is None:
+        yield None
+        return
+    sources.require_replaceable(path)
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        yield lambda record: print(record.to_line(), file=file)
+
+
+def _complete_file(
+    ctx: click.Context, parameter: click.Parameter, start: str
+) -> list[CompletionItem]:
+    return [CompletionItem(start, type="file")]
+
+
+def _complete_bot(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    paths = glob.glob(f"{glob.escape(start)}*")
+    samples = [path.stem for path in sample_paths() if path.stem.startswith(start)]
+    return sorted({*paths, *samples})
+
+
+game_argument = click.argument("game", shell_complete=_complete_file)
+
+
+def bot_argument(name: str, **more: Any) -> Callable[[Command], Command]:
+    return click.argument(name, shell_complete=_complete_bot, **more)

@@ -1,7 +1,6 @@
-"""`ratings`, `tournaments`, `verify` and `disqualify`."""
+"""`tournaments`, `verify` and `disqualify`."""
 
 import click
-from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output
@@ -9,80 +8,9 @@ from arena.cli.progress import progress
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
 from arena.store import tournaments as stored
-from arena.store.database import Database
 from arena.store.tournaments import Tournament
 from arena.tournament import standings
-from arena.tournament.standings import Standing, Standings
 from arena.tournament.verify import problems
-
-
-@click.command()
-@options.tournament_option()
-@options.format_option("csv")
-@options.common
-def ratings(number: int | None, form: str) -> None:
-    """Print a tournament's rating table.
-
-    \b
-    Example:
-      arena ratings --format csv > results.csv
-    """
-    print_ratings(options.database(), number, form)
-
-
-def print_ratings(database: Database, number: int | None, form: str) -> None:
-    with database.read() as tx:
-        tournament = stored.get(tx, number)
-        table = standings.read(tx, tournament)
-    if form == "json":
-        output.print_json(table)
-    elif form == "csv":
-        output.print_csv(Standing.__struct_fields__, map(astuple, table.bots))
-        for remark in _remarks(table):
-            output.note(remark)
-    else:
-        _print_table(tournament, table)
-
-
-def _print_table(tournament: Tournament, table: Standings) -> None:
-    setup = tournament.setup
-    title = f" ({tournament.name})" if tournament.name else ""
-    output.say(
-        f"Tournament {tournament.id}{title}: {describe_rules(setup.rules)}, "
-        f"{setup.table_size} seats, {text.counted(table.played_games, 'game')}"
-    )
-    output.say()
-    output.print_table(
-        ("rank", "<bot", "version", "rating", "mu", "sigma", "games", "win rate", "faults"),
-        (
-            (
-                *(str(bot.rank), output.Name(bot.name), str(bot.version)),
-                *(f"{value:.2f}" for value in (bot.rating, bot.mu, bot.sigma)),
-                *(str(bot.games), f"{bot.wins / bot.games:.1%}" if bot.games else "-"),
-                str(bot.faults),
-            )
-            for bot in table.bots
-        ),
-    )
-    output.say()
-    for remark in _remarks(table):
-        output.say(remark)
-
-
-def _remarks(table: Standings) -> list[str]:
-    remarks = []
-    if not table.complete:
-        remarks += [
-            f"These ratings are partial: {table.played_games:,} of {table.planned_games:,} games.",
-            f"If the run has stopped, finish it with {options.resume_command()}.",
-        ]
-    if table.disqualified:
-        remarks.append(f"Disqualified, with all their games: {', '.join(table.disqualified)}.")
-    if not table.sandboxed:
-        remarks.append("Played without the sandbox.")
-    if any(bot.faults for bot in table.bots):
-        remarks.append("`arena logs BOT` explains a bot's faults.")
-    return [*remarks, f"Seed: {table.seed}" if table.seed else f"Seed hash: {table.seed_hash}"]
 
 
 @click.command()
@@ -130,6 +58,7 @@ def _fields(tournament: Tournament, bots: int) -> dict[str, object]:
         "rules": setup.rules,
         "table_size": setup.table_size,
         "match_games": setup.match_games,
+        "rating_system": setup.rating,
         "independent_deals": not setup.duplicate_deals,
         "move_time": setup.limits.move_seconds,
         "start_time": setup.limits.start_seconds,

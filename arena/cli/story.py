@@ -18,8 +18,9 @@ _WIDEST_NAME = 24
 
 
 def tell(record: GameRecord) -> None:
+    where = f" of tournament {record.tournament}" if record.tournament else ""
     output.say(
-        f"Game {record.id} of tournament {record.tournament}: match {record.match}, "
+        f"Game {record.id}{where}: match {record.match}, "
         f"deal {record.deal}, {describe_rules(record.rules)}"
     )
     story = Story(record.bots, record.rules.dice)
@@ -47,6 +48,11 @@ class Story:
         self._print("")
         remark = ", palifico: aces are not wild" if palifico else ""
         self._print(Text(f"Round {number}: {total_dice} dice{remark}", "bold"))
+
+    def own_hand(self, hand: Hand, dice_counts: Sequence[int]) -> None:
+        counts = zip(self._names, dice_counts, strict=True)
+        self._print(f"  Dice: {', '.join(f'{name} {count}' for name, count in counts if count)}")
+        self._print(Text.assemble("  You hold ", self.dice(hand)))
 
     def bid(self, bid: PlacedBid, odds: float | None) -> None:
         claim = f"bids {words.bid(bid.quantity, bid.face)}"

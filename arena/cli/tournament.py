@@ -3,18 +3,20 @@
 from pathlib import Path
 
 import click
+from msgspec.structs import astuple
 
 from arena import text
-from arena.cli import options, output, results
-from arena.cli.progress import progress
+from arena.cli import options, output, ratings
+from arena.cli.progress import duration, progress
 from arena.errors import ArenaError, UsageError
+from arena.store import bots as stored_bots
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tournaments import Tournament
 from arena.tournament import run, start
 from arena.tournament.cluster.address import Tls
-from arena.tournament.settings import with_flags
-from arena.tournament.settings_file import read_settings
+from arena.tournament.estimate import estimate
+from arena.tournament.settings import Settings, checked
 from arena.tournament.venue import open_venue
 from arena.tournament.worker_log import log_to
 
@@ -22,6 +24,7 @@ from arena.tournament.worker_log import log_to
 @click.command()
 @click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
 @click.option("--bots", metavar="A,B", multiple=True, help="Who plays.  [default: all active]")
+@click.option("--against", metavar="A,B", multiple=True, help="Fixed opponents for every entrant.")
 @options.rules_and_limits
 @click.option("--table-size", metavar="K", help="Seats at a table.  [default: 4, or all the bots]")
 @click.option("--games", metavar="N", help="The least that each bot plays.  [default: 400]")
@@ -31,6 +34,7 @@ from arena.tournament.worker_log import log_to
     default=None,
     help="Fresh dice for every match, or the same for each rotation of a table.",
 )
+@click.option("--rating", metavar="SYSTEM", help="trueskill or openskill.  [default: trueskill]")
 @click.option("--seed", metavar="S", help="Fixes the schedule and the dice.  [default: secret]")
 @click.option("--name", help="A title for the tournament.")
 @click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
@@ -39,7 +43,9 @@ from arena.tournament.worker_log import log_to
 @click.option("--tls-cert", type=options.PATH, help="Your certificate for the cluster.")
 @click.option("--tls-key", type=options.PATH, help="That certificate's key.")
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
-@options.tournament_option("with --resume, the latest unfinished")
+@click.option("--extend", metavar="N", help="Add N games a bot to a finished tournament.")
+@options.tournament_option("the latest that can be resumed or extended")
+@click.option("--dry-run", is_flag=True, help="Only show its size, and estimate its time.")
 @click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
 @options.no_check_option
 @options.format_option("csv")
@@ -51,11 +57,14 @@ def tournament(
     tls_cert: Path | None,
     tls_key: Path | None,
     resume: bool,
+    extend: str | None,
+    dry_run: bool,
     number: int | None,
     log: str | None,
     no_check: bool,
     form: str,
     bots: tuple[str, ...],
+    against: tuple[str, ...],
     **flags: object,
 ) -> None:
     """Play a round-robin and print the rating table.
@@ -67,13 +76,16 @@ def tournament(
       arena tournament --table-size 2 --games 1000
       arena tournament contest.toml
     """
-    flags["bots"] = ",".join(bots) if bots else None
-    if resume:
-        _refuse_changes(file, flags)
-    elif number is not None:
-        raise UsageError("--tournament goes with --resume; add that, or leave it out.")
-    settings = with_flags(read_settings(file), flags)
+    flags |= {"bots": ",".join(bots) or None, "against": ",".join(against) or None}
+    _refuse_clashes(file, flags, resume, extend is not None, dry_run, number)
+    more_games = (
+        None if extend is None else checked({"games": extend}, lambda _: "--extend")["games"]
+    )
+    settings = options.settings(file, flags)
     sandboxed = options.sandboxed()
+    if dry_run:
+        _dry_run(settings, sandboxed, not no_check, form)
+        return
     if log:
         log_to(log)
     database = options.database(create=settings.listed is not None)
@@ -81,21 +93,71 @@ def tournament(
     with open_venue(cluster, tls, settings.workers, sandboxed, output.warn) as venue:
         if resume:
             chosen = start.unfinished(database, number, venue.preflight)
+        elif more_games:
+            chosen = start.extend(database, number, more_games, venue.preflight)
         else:
-            chosen = start.start(
-                database, settings, sandboxed, not no_check, venue.preflight, output.warn
-            )
+            draft = start.draft(_known(database), settings, sandboxed, not no_check, output.warn)
+            venue.preflight([bot.program for bot in draft.field], settings.limits)
+            chosen = start.start(database, draft, sandboxed, output.warn)
         _play(database, chosen, sandboxed, venue.open_workers)
-    results.print_ratings(database, chosen.id, form)
+    ratings.print_ratings(database, chosen.id, form)
 
 
-def _refuse_changes(file: Path | None, flags: dict[str, object]) -> None:
+def _refuse_clashes(
+    file: Path | None,
+    flags: dict[str, object],
+    resume: bool,
+    extend: bool,
+    dry_run: bool,
+    number: int | None,
+) -> None:
+    if resume + extend + dry_run > 1:
+        raise UsageError("--resume, --extend and --dry-run don't go together; keep one.")
+    if not (resume or extend):
+        if number is not None:
+            raise UsageError(
+                "--tournament goes with --resume or --extend; add one, or leave it out."
+            )
+        return
     given = [
         f"--{key.replace('_', '-')}" for key, value in flags.items() if value not in (None, ())
     ]
     for extra in (*([file] if file else []), *given):
         if extra != "--workers":
-            raise UsageError(f"A tournament resumes with the settings it had; leave out {extra}.")
+            raise UsageError(f"A tournament goes on with the settings it had; leave out {extra}.")
+
+
+def _known(database: Database | None) -> dict[str, stored_bots.Bot]:
+    if database is None:
+        return {}
+    with database.read() as tx:
+        return stored_bots.by_name(tx)
+
+
+def _dry_run(settings: Settings, sandboxed: bool, check: bool, form: str) -> None:
+    database = options.database_if_any()
+    draft = start.draft(_known(database), settings, sandboxed, check, output.warn)
+    found = estimate(
+        draft,
+        lambda digest: run.archive_in(options.database(), digest),
+        settings.workers,
+        sandboxed,
+    )
+    if form == "json":
+        output.print_json(found)
+    elif form == "csv":
+        output.print_csv(found.__struct_fields__, [astuple(found)])
+    else:
+        output.say(
+            f"{text.counted(found.bots, 'bot')} at {found.table_size} seats: "
+            f"{found.games:,} games, {found.games_per_bot:,} for each, "
+            f"in {found.matches:,} matches of {found.match_games}."
+        )
+        output.say(
+            f"That takes about {duration(found.seconds)} here with "
+            f"{text.counted(found.workers, 'worker')}, going by "
+            f"{text.counted(found.trial_games, 'trial game')} with {found.trial_bots} of the bots."
+        )
 
 
 def _play(
@@ -104,7 +166,7 @@ def _play(
     with database.running(chosen.id):
         try:
             with database.read() as tx:
-                field = len(tournaments.entrants_of(tx, chosen.id))
+                field = len(tournaments.entrants_of(tx, chosen.id)) - chosen.setup.against
             output.note(
                 f"Tournament {chosen.id}: {field} bots at {chosen.setup.table_size} seats, "
                 f"{text.counted(chosen.games - chosen.played_games, 'game')} to play."

@@ -16,6 +16,7 @@ from arena.perudo.moves import (
     End,
     FaultKind,
     ForfeitEnd,
+    Hand,
     Move,
     PlacedBid,
     Round,
@@ -35,6 +36,7 @@ class Game:
         self.number = number
         self.seeds = tuple(deal.seed(seat) for seat in range(players))
         self.dice_counts = (rules.dice,) * players
+        self.round = 0
         self.rounds: list[Round] = []
         self.places = [0] * players  # 0 while the seat is still in
         self.over = False
@@ -42,6 +44,36 @@ class Game:
         self._players_in = players
         self._was_down_to_one: frozenset[int] = frozenset()
         self._open_round(deal.opener(players), first_drop=False)
+
+    def jump(
+        self,
+        hands: tuple[Hand, ...],
+        opener: int,
+        palifico: bool | None,
+        round_number: int,
+        were_down_to_one: frozenset[int],
+    ) -> None:
+        """Begin a round with these hands. Seats that are out take the last places, in order."""
+        self.round = round_number
+        self.dice_counts = tuple(map(len, hands))
+        out = [seat for seat, hand in enumerate(hands) if not hand]
+        self._players_in = len(hands) - len(out)
+        for place, seat in enumerate(out, self._players_in + 1):
+            self.places[seat] = place
+        on_one = {seat for seat, hand in enumerate(hands) if len(hand) == 1}
+        self._was_down_to_one = were_down_to_one | on_one
+        self._open_round(opener, first_drop=False)
+        self.hands = hands
+        if palifico is not None:
+            self.palifico = palifico
+            self.legal = legal_ranges(self.rules, self.total_dice, palifico)
+
+    def copy(self, deal: Deal | None = None) -> "Game":
+        """With a `deal`, its later rounds have other dice."""
+        twin = object.__new__(Game)
+        vars(twin).update(vars(self), rounds=[*self.rounds], places=[*self.places])
+        twin._deal = deal or self._deal
+        return twin
 
     def play(self, move: Move) -> Round | None:
         """Make the move of the seat on turn, and return the round if that ends it."""
@@ -62,7 +94,7 @@ class Game:
         else:
             self.palifico = rules.palifico == "always" and self.dice_counts[opener] == 1
         self.seat = opener
-        self.hands = self._deal.hands(len(self.rounds), self.dice_counts)
+        self.hands = self._deal.hands(self.round, self.dice_counts)
         self.total_dice = sum(self.dice_counts)
         self.bids: tuple[PlacedBid, ...] = ()
         self.has_remarks = False
@@ -102,8 +134,9 @@ class Game:
 
     def _end_round(self, end: End, seat: int, dice_left: int) -> Round:
         """Leave `seat` with `dice_left` dice; it opens next if it has any."""
-        finished = Round(self.number, len(self.rounds), self.palifico, self.hands, self.bids, end)
+        finished = Round(self.number, self.round, self.palifico, self.hands, self.bids, end)
         self.rounds.append(finished)
+        self.round += 1
         counts = self.dice_counts
         first_drop = dice_left == 1 < counts[seat] and seat not in self._was_down_to_one
         if first_drop:
@@ -134,7 +167,7 @@ class Game:
             return "in palifico"
         if self._players_in == 2:
             return "with two players left"
-        if len(self.rounds) >= CALZA_ROUNDS:
+        if self.round >= CALZA_ROUNDS:
             return f"from round {CALZA_ROUNDS} on"
         return None
 

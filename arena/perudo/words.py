@@ -1,11 +1,20 @@
 """Bids as people say them."""
 
+import re
+
+from arena.perudo.moves import Bid, Calza, Dudo, Move, PlacedBid
 from arena.perudo.rules import FACES
 
 _NUMBERS = (
     *("zero", "one", "two", "three", "four", "five", "six"),
     *("seven", "eight", "nine", "ten", "eleven", "twelve"),
 )
+_TEENS = ("thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen")
+_VALUES = {
+    word + plural: value
+    for value, word in enumerate((*_NUMBERS, *_TEENS, "twenty"))
+    for plural in ("", "s", "es")
+} | {"a": 1, "an": 1, "ace": 1, "aces": 1}
 
 
 def number(value: int) -> str:
@@ -17,6 +26,27 @@ def bid(quantity: int, face: int) -> str:
     if face not in FACES:
         return f"{number(quantity)} of face {_digits(face)}"
     return f"{number(quantity)} {face}{'' if quantity == 1 else 's'}"
+
+
+def told(move: Move | PlacedBid) -> str:
+    if isinstance(move, Bid | PlacedBid):
+        return bid(move.quantity, move.face)
+    return "dudo" if isinstance(move, Dudo) else "calza"
+
+
+def move(typed: str) -> Move | None:
+    """From "3 4", "3x4", "three fours", "two aces" or "dudo"; None if it is none of these."""
+    said = re.findall(r"[0-9]{1,3}|[a-z]+", re.sub(r"(?<=[0-9])'?s\b", "", typed.casefold()))
+    said = [word for word in said if word not in ("bid", "x", "of")]
+    if said in (["dudo"], ["d"], ["liar"], ["doubt"]):
+        return Dudo()
+    if said in (["calza"], ["c"], ["exact"]):
+        return Calza()
+    numbers = [int(word) if word.isdecimal() else _VALUES.get(word) for word in said]
+    match numbers:
+        case [int(quantity), int(face)]:
+            return Bid(quantity, face)
+    return None
 
 
 def _digits(value: int) -> str:

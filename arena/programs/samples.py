@@ -6,7 +6,10 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def sample_paths() -> list[Path]:
-    """The Python samples: inside the package once installed, beside it in a checkout."""
+    return sorted(samples_folder().glob("*.py"))
+
+
+def samples_folder() -> Path:
+    """Inside the package once installed, and beside it in a checkout."""
     installed = _PACKAGE / "sample_bots"
-    folder = installed if installed.is_dir() else _PACKAGE.parent / "sample_bots"
-    return sorted(folder.glob("*.py"))
+    return installed if installed.is_dir() else _PACKAGE.parent / "sample_bots"

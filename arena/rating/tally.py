@@ -1,10 +1,10 @@
 """Each bot's running score."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Container, Iterable, Set
 
 from msgspec import Struct
 
-from arena.rating.systems import PRIOR, rate
+from arena.rating.systems import KNOWN, PRIOR, SYSTEMS
 
 
 class Outcome(Struct, frozen=True, gc=False):
@@ -13,6 +13,8 @@ class Outcome(Struct, frozen=True, gc=False):
     seating: tuple[int, ...]
     places: tuple[int, ...]
     forfeits: tuple[int, ...] = ()  # seats
+    deal_set: int = 0
+    game: int = 0  # with `deal_set`, it names the deal
 
 
 class Tally(Struct, frozen=True, gc=False):
@@ -29,15 +31,29 @@ class Tally(Struct, frozen=True, gc=False):
 
 
 def add_games(
-    tallies: Iterable[Tally], outcomes: Iterable[Outcome], disqualified: Set[int] = frozenset()
+    tallies: Iterable[Tally],
+    outcomes: Iterable[Outcome],
+    disqualified: Set[int] = frozenset(),
+    system: str = "trueskill",
+    fixed: Container[int] = (),
 ) -> list[Tally]:
-    """The tallies after these games. The order of the games matters; how they are split doesn't."""
+    """The tallies after these games. The order of the games matters; how they are split doesn't.
+
+    The `fixed` bots keep one known skill, so that no game of theirs affects another's rating.
+    """
+    rate = SYSTEMS[system]
     tallies = list(tallies)
     for outcome in outcomes:
         if not disqualified.isdisjoint(outcome.seating):
             continue
         before = [tallies[bot] for bot in outcome.seating]
-        skills = rate([(tally.mu, tally.sigma) for tally in before], outcome.places)
+        skills = rate(
+            [
+                KNOWN if bot in fixed else (tallies[bot].mu, tallies[bot].sigma)
+                for bot in outcome.seating
+            ],
+            outcome.places,
+        )
         for seat, (bot, tally) in enumerate(zip(outcome.seating, before, strict=True)):
             tallies[bot] = Tally(
                 *skills[seat],

@@ -1,7 +1,7 @@
 """Plays games, and matches of games."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from msgspec import Raw, Struct, json
@@ -41,7 +41,10 @@ class Match(Struct, frozen=True):
     deal_keys: tuple[bytes, ...]
 
 
-def play_game(game: Game, players: Sequence[Player]) -> None:
+def play_game(
+    game: Game, players: Sequence[Player], watch: Callable[[Round | None], None] | None = None
+) -> None:
+    """`watch` is called after each move, with the round if that ended it."""
     for player in players:
         player.begin_game()
     while not game.over:
@@ -52,6 +55,8 @@ def play_game(game: Game, players: Sequence[Player]) -> None:
             finished = _forfeit(game, player, Fault("illegal", str(error)))
         except Fault as fault:
             finished = _forfeit(game, player, fault)
+        if watch:
+            watch(finished)
         if finished:
             shown = Raw(json.encode(shown_to_bots(finished, game.rules)))
             for player in players:

@@ -34,6 +34,7 @@ class BotPlayer:
         self._strikes: list[Fault] = []
         self._moves_before_game = 0
         self._report = SeatReport()
+        self.start_seconds = 0.0  # of its latest process
 
     @property
     def faults(self) -> list[FaultReport]:
@@ -102,6 +103,7 @@ class BotPlayer:
             raise
         if not isinstance(reply, Ready):
             raise Fault("protocol", 'answered hello with a move. Answer {"type":"ready"}.')
+        self.start_seconds = connection.charged
         return connection
 
     def _disconnect(self) -> None:

@@ -6,7 +6,7 @@ opening, one die, palifico and no raise left.
 
 from collections.abc import Callable
 
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from arena.perudo.bidding import bids_in, count_face
 from arena.perudo.deal import KeyedDeal
@@ -21,6 +21,12 @@ from arena.referee.player import BotPlayer
 from arena.referee.stage import Stage
 
 Strategy = Callable[[Game], Move]
+POSITIONS: dict[str, Callable[[Game], bool]] = {
+    "opening": lambda game: not game.bids,
+    "one die": lambda game: game.dice_counts[game.seat] == 1,
+    "palifico": lambda game: game.palifico,
+    "no raise left": lambda game: not game.legal,
+}
 
 
 def _all_seeing(game: Game) -> Move:
@@ -53,25 +59,51 @@ class _Partner:
         raise AssertionError(f"A sparring partner {fault.what}")
 
 
-def run_trial(submission: Submission, rules: Rules, stage: Stage) -> None:
+class Trial(Struct):
+    """What a bot went through, and what it needed."""
+
+    positions: set[str] = set()  # of `POSITIONS`
+    moves: int = 0
+    slowest_seconds: float = 0.0
+    start_seconds: float = 0.0
+    peak_bytes: int = 0
+
+
+def run_trial(submission: Submission, rules: Rules, stage: Stage) -> Trial:
     """Raises `RefusedError` at the bot's first fault."""
     stage.install(submission.program, submission.archive)
-    _spar(submission, rules, stage, [[_all_seeing], [_reckless]])
+    trial = Trial()
+    _spar(submission, rules, stage, [[_all_seeing], [_reckless]], trial)
     if rules.max_players > 2:
-        _spar(submission, rules, stage, [[_reckless, _all_seeing]])
+        _spar(submission, rules, stage, [[_reckless, _all_seeing]], trial)
+        if rules.palifico == "once":  # It takes a last die while three are still in.
+            _spar(submission, rules, stage, [[_all_seeing, _all_seeing]], trial)
+    return trial
 
 
-def _spar(submission: Submission, rules: Rules, stage: Stage, games: list[list[Strategy]]) -> None:
+def _spar(
+    submission: Submission, rules: Rules, stage: Stage, games: list[list[Strategy]], trial: Trial
+) -> None:
     """Play one match, with the bot in the last seat and these partners in each game."""
     seat = len(games[0])
     hello = Hello(PROTOCOL, seat, seat + 1, len(games), stage.limits.move_seconds, rules)
     bot = BotPlayer(submission.name, submission.program, stage, hello)
+
+    def note_position(_: object = None) -> None:
+        if game.seat == seat and not game.over:
+            trial.positions.update(name for name, holds in POSITIONS.items() if holds(game))
+
     try:
         for number, strategies in enumerate(games):
             players: list[Player] = [*map(_Partner, strategies), bot]
-            deal = KeyedDeal(f"trial {seat} {number}".encode())
-            play_game(Game(rules, len(players), deal, number), players)
+            game = Game(rules, len(players), KeyedDeal(f"trial {seat} {number}".encode()), number)
+            note_position()
+            play_game(game, players, note_position)
             if bot.faults:
                 raise RefusedError(bot.faults[0].message, bot.faults[0].detail)
     finally:
-        bot.close()
+        report = bot.close()
+    trial.moves += report.moves
+    trial.slowest_seconds = max(trial.slowest_seconds, report.slowest_seconds)
+    trial.start_seconds = max(trial.start_seconds, bot.start_seconds)
+    trial.peak_bytes = max(trial.peak_bytes, report.peak_bytes)

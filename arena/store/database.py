@@ -28,6 +28,10 @@ _ADVICE = {
 }
 
 
+class NoDatabaseError(ArenaError):
+    pass
+
+
 class Database:
     def __init__(self, target: str, create: bool = False) -> None:
         """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
@@ -88,7 +92,7 @@ class Database:
     def _open(self, create: bool) -> None:
         revision = self._revision() if self._backend.exists() else None
         if revision is None and not create:
-            raise ArenaError(
+            raise NoDatabaseError(
                 f"There are no bots in {self.name} yet; add some with `arena submit --samples`, "
                 "or name another database with --db."
             )

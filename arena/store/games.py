@@ -112,6 +112,15 @@ def usage_of(tx: Transaction, tournament: int, entrant: int) -> Usage:
     return Usage(int(moves or 0), seconds or 0.0, slowest or 0.0, peak or 0, logs)
 
 
+def move_times(tx: Transaction, tournament: int, entrant: int) -> list[float | None]:
+    """The seconds that a move took on average: the entrant's, and all the others'."""
+    totals = select(func.sum(seats.c.seconds), func.sum(seats.c.moves))
+    totals = totals.where(seats.c.tournament_id == tournament)
+    whose = (seats.c.entrant == entrant, seats.c.entrant != entrant)
+    rows = (tx.execute(totals.where(condition)).one() for condition in whose)
+    return [seconds / int(moves) if moves else None for seconds, moves in rows]
+
+
 def logs_of(
     tx: Transaction, tournament: int, entrant: int, limit: int | None, match: int | None = None
 ) -> Iterator[tuple[int, str]]:

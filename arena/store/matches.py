@@ -73,6 +73,11 @@ def every(tx: Transaction, tournament: int) -> Iterator[StoredMatch]:
         after = found[-1].number
 
 
+def last_deal_set(tx: Transaction, tournament: int) -> int:
+    ours = matches.c.tournament_id == tournament
+    return tx.scalar(select(func.max(matches.c.deal_set)).where(ours)) or 0
+
+
 def save(tx: Transaction, tournament: int, finished: Sequence[Finished]) -> int:
     """Store those not stored yet, since a result can arrive twice. Returns how many games."""
     by_number = {one.match.number: one for one in finished}

@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -89,6 +89,14 @@ entrants = Table(
     Column("games", BigInteger, nullable=False),
     Column("wins", BigInteger, nullable=False),
     Column("faults", BigInteger, nullable=False),
+)
+
+assessments = Table(
+    "assessments",
+    metadata,
+    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True, autoincrement=False),
+    Column("basis", Text, nullable=False),  # what it was worked out from
+    Column("confidence", Text, nullable=False),  # JSON
 )
 
 # The whole schedule is stored at the start, so resuming doesn't depend on how it was made.

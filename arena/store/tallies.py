@@ -36,12 +36,18 @@ def outcomes(
         forfeits = defaultdict(list)
         for game, seat in tx.execute(select(games.c.id, faults.c.seat).join(faults).where(page)):
             forfeits[game].append(seat)
-        query = select(games.c.id, matches.c.seating, games.c.places).join(matches, its_match)
-        for game, *columns in tx.execute(query.where(page).order_by(games.c.match, games.c.id)):
+        deal = (matches.c.deal_set, matches.c.first_game)
+        query = select(games.c.id, *deal, matches.c.seating, games.c.places).join(
+            matches, its_match
+        )
+        query = query.where(page).order_by(games.c.match, games.c.id)
+        for game, deal_set, first_game, *columns in tx.execute(query):
             seating, places = map(split, columns)
             if not _is_a_result(seating, places, bots):
                 raise DamagedError(f"Game {game}")
-            yield Outcome(seating, places, tuple(forfeits.get(game, ())))
+            yield Outcome(
+                seating, places, tuple(forfeits.get(game, ())), deal_set, game - first_game
+            )
 
 
 def save(tx: Transaction, tournament: int, tallies: Sequence[Tally], through: int) -> None:

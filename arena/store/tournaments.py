@@ -27,6 +27,8 @@ class Setup(Struct, frozen=True):
     table_size: int
     match_games: int
     duplicate_deals: bool
+    rating: str = "trueskill"
+    against: int = 0  # So many entrants, the last ones, are fixed opponents and have no rank.
 
 
 class Tournament(Struct, frozen=True):

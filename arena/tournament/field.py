@@ -16,14 +16,29 @@ from arena.tournament.settings import Settings
 
 
 class Field(Struct, frozen=True):
+    entrants: list[str]  # sorted, since the order of submitting must not matter
+    against: list[str]
+    # Those bots are either of these.
     stored: list[Version]
     to_submit: dict[str, Path]
     left_out: list[str]  # retired bots whose files the settings' file lists
 
 
 def choose_field(settings: Settings, known: dict[str, Bot]) -> Field:
+    against = [unicodedata.normalize("NFC", name) for name in settings.against or ()]
     if settings.bots is None and settings.listed is None:
-        return Field([bot.current for bot in known.values() if not bot.retired], {}, [])
+        stored = [bot.current for bot in known.values() if not bot.retired]
+        field = Field([bot.name for bot in stored if bot.name not in against], [], stored, {}, [])
+    else:
+        field = _listed(settings, known)
+    for name in against:  # A retired bot may still be a yardstick.
+        if name not in field.to_submit:
+            field.stored.append(pick(known, name).current)
+        field.against.append(name)
+    return field
+
+
+def _listed(settings: Settings, known: dict[str, Bot]) -> Field:
     folder = settings.file.parent if settings.file else Path()
     found = {entry: list(_paths(entry, folder)) for entry in settings.listed or ()}
     files = name_paths(path for paths in found.values() for path in paths)
@@ -38,7 +53,7 @@ def choose_field(settings: Settings, known: dict[str, Bot]) -> Field:
         raise UsageError(f"{name!r} is listed both by name and as {files[name]}; keep one.")
     left_out = [name for name in files if name in known and known[name].retired]
     to_submit = {name: path for name, path in files.items() if name not in left_out}
-    return Field(list(stored.values()), to_submit, left_out)
+    return Field(sorted([*stored, *to_submit]), [], list(stored.values()), to_submit, left_out)
 
 
 def _paths(entry: str, folder: Path) -> Iterator[Path]:

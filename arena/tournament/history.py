@@ -1,9 +1,11 @@
 """Looking up what was played: whole games, lists of games, and one bot's faults and output."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
+from arena.errors import ArenaError
 from arena.records import GameRecord, unpack_play
 from arena.store import bots, games, tournaments
 from arena.store.bots import Version
@@ -12,6 +14,7 @@ from arena.store.games import StoredFault, StoredGame, Usage
 from arena.store.tournaments import Tournament
 from arena.store.values import DamagedError
 from arena.tournament.seeds import deal_name
+from arena.tournament.style import Stats, study
 
 
 class BotLog(Struct, frozen=True):
@@ -58,11 +61,25 @@ def bot_log(
     )
 
 
-def locate(tx: Transaction, name: str, number: int | None) -> tuple[Tournament, int]:
+def stats(tx: Transaction, tournament: Tournament, entrant: int, limit: int | None = None) -> Stats:
+    """From the entrant's games, or the first `limit` of them."""
+    field = _field(tx, tournament.id)
+    stored = islice(games.in_order(tx, tournament.id, entrant=entrant), limit)
+    found = study(field[entrant].name, (record_of(one, tournament, field) for one in stored))
+    found.bot.move_seconds, found.field.move_seconds = games.move_times(tx, tournament.id, entrant)
+    return found
+
+
+def locate(
+    tx: Transaction, name: str, number: int | None, version: int | None = None
+) -> tuple[Tournament, int]:
     """That tournament, or the latest that the bot entered, and the bot's number in it."""
     name = bots.find(tx, name).current.name
-    tournament = tournaments.entered_by(tx, name, number)[-1]
-    return tournament, [bot.name for bot in _field(tx, tournament.id)].index(name)
+    for tournament in reversed(tournaments.entered_by(tx, name, number)):
+        for at, bot in enumerate(_field(tx, tournament.id)):
+            if bot.name == name and version in (None, bot.number):
+                return tournament, at
+    raise ArenaError(f"Version {version} of {name} has no such games; see `arena tournaments`.")
 
 
 def record_of(stored: StoredGame, tournament: Tournament, field: Sequence[Version]) -> GameRecord:

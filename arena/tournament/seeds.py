@@ -8,7 +8,12 @@ from random import Random
 import msgspec
 
 from arena.perudo.deal import derive
+from arena.perudo.rules import Rules
+from arena.programs.submission import Submission
+from arena.referee.match import Match
+from arena.schedule.plan import PlannedMatch
 from arena.store.bots import Version
+from arena.store.matches import StoredMatch
 from arena.store.tournaments import Tournament
 
 # A bot can test guesses at the seed against its own dice.
@@ -23,8 +28,9 @@ def seed_hash(seed: str) -> str:
     return hashlib.sha256(seed.encode()).hexdigest()
 
 
-def schedule_random(seed: str) -> Random:
-    return Random(derive(seed.encode(), "schedule"))
+def schedule_random(seed: str, after_deal_set: int = 0) -> Random:
+    label = f"schedule after {after_deal_set}" if after_deal_set else "schedule"
+    return Random(derive(seed.encode(), label))
 
 
 def deal_name(deal_set: int, game: int) -> str:
@@ -33,6 +39,21 @@ def deal_name(deal_set: int, game: int) -> str:
 
 def deal_key(seed: str, deal_set: int, game: int) -> bytes:
     return derive(seed.encode(), f"deal {deal_name(deal_set, game)}")
+
+
+def match_for(
+    seed: str,
+    rules: Rules,
+    match: PlannedMatch | StoredMatch,
+    seated: Sequence[Version | Submission],
+) -> Match:
+    return Match(
+        match.number,
+        rules,
+        tuple(bot.name for bot in seated),
+        tuple(bot.program for bot in seated),
+        tuple(deal_key(seed, match.deal_set, game) for game in range(match.games)),
+    )
 
 
 def seal(tournament: Tournament, game_id: int, seated: Sequence[Version], play: bytes) -> bytes:

@@ -11,6 +11,7 @@ from arena import text
 from arena.errors import UsageError
 from arena.perudo.options import canonical, make_rules
 from arena.perudo.rules import MAX_PLAYERS, Rules
+from arena.rating.systems import SYSTEMS
 from arena.referee.faults import Limits
 
 _DEFAULT = Limits()
@@ -21,12 +22,14 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     name: str | None = None
     bots: tuple[str, ...] | None = None
+    against: tuple[str, ...] | None = None
     rules: str = "perudo"
     rule: dict[str, object] = {}
     table_size: int | None = None
     games: int = 400
     match_games: int | None = None
     independent_deals: bool = False
+    rating: str = "trueskill"
     seed: str | None = None
     workers: int | None = None
     move_time: float = _DEFAULT.move_seconds
@@ -111,6 +114,12 @@ def _preset(value: object) -> str:
     return value
 
 
+def _system(value: object) -> str:
+    if (name := canonical(str(value))) not in SYSTEMS:
+        raise ValueError(" or ".join(SYSTEMS))
+    return name
+
+
 def _names(value: object) -> tuple[str, ...]:
     items = text.comma_separated(value) if isinstance(value, str) else value
     if not isinstance(items, list | tuple) or not items:
@@ -133,12 +142,14 @@ def _overrides(value: object) -> dict[str, object]:
 KEYS: dict[str, Callable[[object], object]] = {
     "name": _words,
     "bots": _names,
+    "against": _names,
     "rules": _preset,
     "rule": _overrides,
     "table_size": _whole(2, MAX_PLAYERS),
     "games": _whole(1, 10_000_000),
     "match_games": _whole(1, 10_000),
     "independent_deals": _switch,
+    "rating": _system,
     "seed": _words,
     "workers": _whole(1, 256),
     "move_time": _seconds,

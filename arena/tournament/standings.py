@@ -4,32 +4,20 @@ Games are rated in schedule order, whenever they finished. The database holds th
 the first unplayed match; a reader adds the few games beyond it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.rating.tally import Tally, add_games
+from arena.rating.tally import Outcome, Tally, add_games
 from arena.store import bots, matches, tallies, tournaments
 from arena.store.database import Database, Transaction
 from arena.store.tournaments import Entrant, Tournament
+from arena.tournament import certainty
+from arena.tournament.table import FirstPlace, Standing, Table
 
 _MATCHES_A_STEP = 500
-
-
-class Standing(Struct, frozen=True):
-    """A bot in `arena ratings --format json`. Its fields are public."""
-
-    rank: int
-    name: str
-    version: int
-    rating: float
-    mu: float
-    sigma: float
-    games: int
-    wins: int
-    faults: int
 
 
 class Standings(Struct, frozen=True):
@@ -43,14 +31,15 @@ class Standings(Struct, frozen=True):
     seed_hash: str
     seed: str | None
     disqualified: list[str]
+    rating_system: str
+    against: list[str]
+    first_place: FirstPlace
     bots: list[Standing]
 
 
 def read(tx: Transaction, tournament: Tournament) -> Standings:
     entrants = tournaments.entrants_of(tx, tournament.id)
-    scores = _tallies_through(tx, tournament, entrants, tournament.matches)
-    counted = [(e.version, s) for e, s in zip(entrants, scores, strict=True) if not e.disqualified]
-    counted.sort(key=lambda pair: (not pair[1].games, -pair[1].rating))
+    table = table_of(tx, tournament)
     return Standings(
         tournament.id,
         tournament.complete,
@@ -60,11 +49,21 @@ def read(tx: Transaction, tournament: Tournament) -> Standings:
         tournament.seed_hash,
         tournament.public_seed,
         [entrant.version.name for entrant in entrants if entrant.disqualified],
-        [
-            Standing(rank, bot.name, bot.number, s.rating, s.mu, s.sigma, s.games, s.wins, s.faults)
-            for rank, (bot, s) in enumerate(counted, 1)
-        ],
+        tournament.setup.rating,
+        [entrant.version.name for entrant in entrants[len(entrants) - tournament.setup.against :]],
+        table.first_place(),
+        table.rows,
     )
+
+
+def table_of(tx: Transaction, tournament: Tournament) -> Table:
+    entrants = tournaments.entrants_of(tx, tournament.id)
+    scores = _tallies_through(tx, tournament, entrants, tournament.matches)
+    ranked = {
+        at: (entrants[at].version, scores[at])
+        for at in certainty.ranked_among(tournament, entrants)
+    }
+    return Table(ranked, certainty.read(tx, tournament, entrants))
 
 
 def advance(database: Database, number: int) -> bool:
@@ -88,6 +87,7 @@ def advance(database: Database, number: int) -> bool:
 def catch_up(database: Database, number: int) -> None:
     while advance(database, number):
         pass
+    certainty.store(database, number)
 
 
 def disqualify(database: Database, name: str, number: int | None, undo: bool) -> list[int]:
@@ -96,11 +96,16 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
     with database.write() as tx:
         name = bots.find(tx, name).current.name
         entered = tournaments.entered_by(tx, name, number)
+        competed = False
         for tournament in entered:
-            for at, entrant in enumerate(tournaments.entrants_of(tx, tournament.id)):
+            entrants = tournaments.entrants_of(tx, tournament.id)
+            for at, entrant in enumerate(entrants[: len(entrants) - tournament.setup.against]):
+                competed |= entrant.version.name == name
                 if entrant.version.name == name and entrant.disqualified == undo:
                     tallies.set_disqualified(tx, tournament.id, at, not undo)
                     changed.append(tournament.id)
+    if not competed:
+        raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
     if undo and not changed:
         raise ArenaError(f"{name} is not disqualified, so there is nothing to undo.")
     for tournament in entered:
@@ -108,12 +113,20 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
     return changed
 
 
-def disqualified_among(entrants: Sequence[Entrant]) -> set[int]:
-    return {at for at, entrant in enumerate(entrants) if entrant.disqualified}
+def tallied(
+    tournament: Tournament,
+    entrants: Sequence[Entrant],
+    before: list[Tally],
+    games: Iterable[Outcome],
+) -> list[Tally]:
+    """The tallies after these games, as this tournament rates them."""
+    fixed = range(len(entrants) - tournament.setup.against, len(entrants))
+    out = certainty.disqualified_among(entrants)
+    return add_games(before, games, out, tournament.setup.rating, fixed)
 
 
 def _tallies_through(
     tx: Transaction, tournament: Tournament, entrants: Sequence[Entrant], last_match: int
 ) -> list[Tally]:
     games = tallies.outcomes(tx, tournament.id, len(entrants), tournament.rated_matches, last_match)
-    return add_games([entrant.tally for entrant in entrants], games, disqualified_among(entrants))
+    return tallied(tournament, entrants, [entrant.tally for entrant in entrants], games)

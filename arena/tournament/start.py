@@ -1,61 +1,84 @@
-"""Starts a tournament, or picks up an unfinished one. All checks come before any change."""
+"""Starts a tournament, or picks one up again. All checks come before any change."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import cycle, islice
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from arena import text
-from arena.errors import ArenaError, UsageError
-from arena.perudo.rules import Rules
+from arena.errors import ArenaError
 from arena.programs.program import Program
 from arena.programs.submission import RefusedError, Submission
 from arena.referee.faults import Limits
-from arena.schedule.plan import Shape, plan, shape_for
+from arena.schedule.plan import PlannedMatch
 from arena.store import bots, matches, tournaments
+from arena.store.bots import Bot, Version
 from arena.store.database import Database
 from arena.store.tournaments import Setup, Tournament
-from arena.tournament import seeds
+from arena.tournament import certainty, seeds, sizing
 from arena.tournament.entry import examine
 from arena.tournament.field import Field, choose_field
 from arena.tournament.settings import Settings
 
-TABLE_SIZE = 4
-MAX_MATCHES = 5_000_000
 Warn = Callable[[str], None]
 # Raises unless the machines that will play can run these programs within these limits.
 Preflight = Callable[[Iterable[Program], Limits], None]
 
 
-def start(
-    database: Database,
-    settings: Settings,
-    sandboxed: bool,
-    check: bool,
-    preflight: Preflight,
-    warn: Warn,
-) -> Tournament:
-    with database.read() as tx:
-        field = choose_field(settings, bots.by_name(tx))
-        used_in = settings.seed and tournaments.last_with_seed(tx, settings.seed)
+class Draft(Struct, frozen=True):
+    """A tournament that has passed its checks, and of which nothing is stored yet."""
+
+    name: str | None
+    setup: Setup
+    size: sizing.Size
+    seed: str
+    field: list[Version | Submission]  # by their numbers in the schedule
+    submissions: list[Submission]
+
+    def matches(self) -> Iterator[PlannedMatch]:
+        random = seeds.schedule_random(self.seed)
+        return sizing.schedule(self.size, self.setup.duplicate_deals, random)
+
+
+def draft(
+    known: dict[str, Bot], settings: Settings, sandboxed: bool, check: bool, warn: Warn
+) -> Draft:
+    field = choose_field(settings, known)
     for name in field.left_out:
         warn(f"{name} is retired, so it is left out; `arena submit` it to bring it back.")
-    rules = settings.game_rules
-    shape = shape_of(settings, len(field.stored) + len(field.to_submit))
+    seats = sizing.table_size(settings, len(field.entrants))
+    # Too few fixed opponents fill the table with copies of themselves.
+    against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))
+    size = sizing.size_of(
+        len(field.entrants), len(against), seats, settings.games, settings.match_games
+    )
     submissions = _sound_submissions(field, settings, sandboxed, check)
-    programs = [bot.program for bot in field.stored] + [new.program for new in submissions]
-    preflight(programs, settings.limits)
-    if used_in:
-        warn(f"Tournament {used_in} had this seed, so a bot could know the dice; leave it out.")
-    elif settings.seed and len(settings.seed) < seeds.SAFE_LENGTH:
-        warn("A bot could guess so short a seed and know the dice; use it only for testing.")
+    by_name: dict[str, Version | Submission] = {bot.name: bot for bot in field.stored}
+    by_name |= {new.name: new for new in submissions}
+    setup = Setup(
+        *(settings.game_rules, settings.limits, seats, size.match_games),
+        duplicate_deals=not settings.independent_deals,
+        rating=settings.rating,
+        against=len(against),
+    )
+    seated = [by_name[name] for name in (*field.entrants, *against)]
+    return Draft(settings.name, setup, size, settings.seed or seeds.new_seed(), seated, submissions)
 
-    seed = settings.seed or seeds.new_seed()
-    duplicate = not settings.independent_deals
-    setup = Setup(rules, settings.limits, shape.table_size, shape.match_games, duplicate)
-    planned = plan(shape, duplicate, seeds.schedule_random(seed))
+
+def start(database: Database, drafted: Draft, sandboxed: bool, warn: Warn) -> Tournament:
+    seed = drafted.seed
+    with database.read() as tx:
+        if used_in := tournaments.last_with_seed(tx, seed):
+            warn(f"Tournament {used_in} had this seed, so a bot could know the dice; leave it out.")
+        elif len(seed) < seeds.SAFE_LENGTH:
+            warn("A bot could guess so short a seed and know the dice; use it only for testing.")
+    planned = drafted.matches()
     with database.write() as tx:
-        versions = [*field.stored, *(bots.add(tx, new)[0] for new in submissions)]
-        versions.sort(key=lambda bot: bot.name)  # The order of submitting must not matter.
+        added = {new.name: bots.add(tx, new)[0] for new in drafted.submissions}
+        versions = [bot if isinstance(bot, Version) else added[bot.name] for bot in drafted.field]
         number = tournaments.create(
-            tx, settings.name, setup, (seed, seeds.seed_hash(seed)), sandboxed, versions
+            tx, drafted.name, drafted.setup, (seed, seeds.seed_hash(seed)), sandboxed, versions
         )
         matches.add(tx, number, planned)
         return tournaments.get(tx, number)
@@ -74,37 +97,40 @@ def unfinished(database: Database, number: int | None, preflight: Preflight) -> 
     return tournament
 
 
-def shape_of(settings: Settings, field_size: int) -> Shape:
-    seats = _table_size(settings.table_size, field_size, settings.game_rules)
-    shape = shape_for(field_size, seats, settings.games, settings.match_games)
-    if shape.matches > MAX_MATCHES:
-        raise UsageError(
-            f"That is {shape.matches:,} matches, and the most is {MAX_MATCHES:,}; "
-            "lower --games or raise --match-games."
-        )
-    return shape
+def extend(database: Database, number: int | None, games: int, preflight: Preflight) -> Tournament:
+    """Give each bot of that tournament, or the latest, at least so many games on fresh deals.
 
-
-def _table_size(wanted: int | None, field_size: int, rules: Rules) -> int:
-    if field_size < 2:
-        has = "only one" if field_size else "none"
-        raise ArenaError(
-            f"A tournament needs at least two bots, and this one has {has}; "
-            "add more with `arena submit FILE` or `arena submit --samples`."
+    The seed is public by now, but the bots' versions were fixed while it was secret.
+    """
+    with database.read() as tx:
+        tournament = tournaments.get(tx, number)
+        entrants = tournaments.entrants_of(tx, tournament.id)
+        dealt = matches.last_deal_set(tx, tournament.id)
+    setup = tournament.setup
+    if not tournament.complete:
+        raise ArenaError(f"Tournament {tournament.id} is unfinished; --resume it first.")
+    ranked = certainty.ranked_among(tournament, entrants)
+    playing = [*ranked, *range(len(entrants) - setup.against, len(entrants))]
+    if len(playing) < setup.table_size or not ranked:
+        raise ArenaError("Too few bots are left to fill a table; `arena disqualify --undo` one.")
+    size = sizing.size_of(len(ranked), setup.against, setup.table_size, games, setup.match_games)
+    preflight([entrants[at].version.program for at in playing], setup.limits)
+    before = tournament.matches
+    random = seeds.schedule_random(tournament.seed, dealt)
+    planned = (
+        replace(
+            match,
+            number=before + match.number,
+            seating=tuple(playing[at] for at in match.seating),
+            deal_set=dealt + match.deal_set,
         )
-    if wanted is None:
-        return min(TABLE_SIZE, field_size, rules.max_players)
-    if wanted > rules.max_players:
-        raise UsageError(
-            f"These rules seat at most {rules.max_players} players, not {wanted}; "
-            f"lower --table-size, or add --rule max_players={wanted}."
-        )
-    if wanted > field_size:
-        raise UsageError(
-            f"A table of {wanted} needs {wanted} bots, and there are {field_size}; "
-            "lower --table-size, or submit more."
-        )
-    return wanted
+        for match in sizing.schedule(size, setup.duplicate_deals, random)
+    )
+    with database.write() as tx:
+        if tournaments.get(tx, tournament.id).matches != before:
+            raise ArenaError(f"Another process has just extended tournament {tournament.id}.")
+        matches.add(tx, tournament.id, planned)
+        return tournaments.get(tx, tournament.id)
 
 
 def _sound_submissions(

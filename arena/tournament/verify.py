@@ -13,7 +13,8 @@ from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import ForfeitEnd, Round
 from arena.perudo.replay import steps, take
 from arena.programs.program import digest_of, unpack
-from arena.rating.tally import Tally, add_games
+from arena.rating.confidence import Confidence
+from arena.rating.tally import Tally
 from arena.records import unpack_play
 from arena.store import bots, games, matches, tallies, tournaments
 from arena.store.bots import Version
@@ -22,9 +23,9 @@ from arena.store.games import StoredGame
 from arena.store.matches import StoredMatch
 from arena.store.tournaments import Entrant, Tournament
 from arena.store.values import DamagedError
-from arena.tournament import seeds
+from arena.tournament import certainty, seeds
 from arena.tournament.run import Progress
-from arena.tournament.standings import disqualified_among
+from arena.tournament.standings import tallied
 
 # Bids compare by quantity and face alone, so records are compared as they are written.
 _written = msgspec.json.encode
@@ -129,7 +130,7 @@ def _rating_problems(
 ) -> Iterator[str]:
     outcomes = tallies.outcomes(tx, tournament.id, len(entrants), 0, tournament.rated_matches)
     try:
-        scores = add_games([Tally()] * len(entrants), outcomes, disqualified_among(entrants))
+        scores = tallied(tournament, entrants, [Tally()] * len(entrants), outcomes)
     except DamagedError:
         yield "The ratings can't be recomputed from damaged games."
         return
@@ -140,3 +141,26 @@ def _rating_problems(
             isinstance(a, int | float) and math.isclose(a, b, abs_tol=1e-6) for a, b in pairs
         ):
             yield f"The stored rating of {entrant.version.name} is not what its games give."
+    try:
+        stored = certainty.stored(tx, tournament, entrants)
+        intact = not stored or _alike(stored, certainty.work_out(tx, tournament, entrants))
+    except DamagedError:
+        intact = False
+    if not intact:
+        yield "The stored intervals are not what the games give."
+
+
+def _alike(stored: Confidence, fresh: Confidence) -> bool:
+    def figures(confidence: Confidence) -> list[float]:
+        spreads = (x for bot, spread in confidence.spreads.items() for x in (bot, *astuple(spread)))
+        return [confidence.games_factor or 0, *spreads]
+
+    ours, theirs = figures(stored), figures(fresh)
+    return (stored.ahead, stored.cycles, len(ours)) == (
+        fresh.ahead,
+        fresh.cycles,
+        len(theirs),
+    ) and all(
+        math.isclose(a, b, rel_tol=0.01 * (at == 0), abs_tol=0.001)
+        for at, (a, b) in enumerate(zip(ours, theirs, strict=True))
+    )

@@ -3,7 +3,7 @@ import math
 import pytest
 import trueskill
 
-from arena.rating.systems import rate
+from arena.rating.systems import SYSTEMS
 from arena.rating.tally import Outcome, Tally, add_games
 
 GAMES = [
@@ -42,6 +42,7 @@ def test_a_disqualified_bot_takes_its_games_with_it():
 
 @pytest.mark.parametrize("gap", [170, 190, 240, 5000])
 def test_no_gap_in_skill_is_too_wide(gap):
+    rate = SYSTEMS["trueskill"]
     skills = [(gap, 1.0), (0.0, 1.0)]
     assert rate(skills, [1, 2])[0] == pytest.approx(skills[0])
     (favourite, sigma), (underdog, _) = rate(skills, [2, 1])

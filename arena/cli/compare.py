@@ -1,0 +1,129 @@
+"""`compare`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from time import monotonic
+
+import click
+
+from arena import text
+from arena.cli import options, output
+from arena.workbench import contender
+
+_REPORT_SECONDS = 5
+_VERDICTS = {
+    "better": "{new} is better than {old}.",
+    "worse": "{new} is worse than {old}.",
+    "same": "{new} and {old} are the same, to within {margin:g} points.",
+    "undecided": "It is undecided whether {new} is better than {old}; raise --max-games.",
+}
+
+
+@click.command()
+@options.bot_argument("new")
+@options.bot_argument("old")
+@click.option("--field", metavar="A,B", multiple=True, help="Opponents for each in turn to face.")
+@click.option(
+    "--error",
+    type=click.FloatRange(0.001, 20),
+    default=5,
+    metavar="PERCENT",
+    show_default=True,
+    help="The chance of a wrong verdict that you accept.",
+)
+@click.option(
+    "--margin",
+    type=click.FloatRange(0.1, 50),
+    default=2,
+    metavar="POINTS",
+    show_default=True,
+    help="Win rates this close count as the same.",
+)
+@click.option(
+    "--max-games",
+    type=click.IntRange(2),
+    default=20_000,
+    metavar="N",
+    show_default=True,
+    help="When to give up.",
+)
+@click.option("--match-games", metavar="N", help="Games in a match.  [default: 10]")
+@click.option("--seed", metavar="S", help="Fixes the dice.  [default: random]")
+@click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@options.save_option
+@options.config_option
+@options.rules_and_limits
+@options.format_option()
+@options.common
+def compare(
+    new: str,
+    old: str,
+    field: tuple[str, ...],
+    error: float,
+    margin: float,
+    max_games: int,
+    save: Path | None,
+    config: Path | None,
+    form: str,
+    **flags: object,
+) -> None:
+    """Find out whether NEW is better than OLD, in as few games as will do.
+
+    They play each other, or with --field, take turns in the same seat on the same dice.
+
+    \b
+    Example:
+      arena compare mybot.py mybot@1
+      arena compare mybot.py odds --field reader,bluffer,honest
+    """
+    from arena.workbench.compare import Contest, Terms  # NumPy is slow to import.
+
+    settings = options.bench_settings(config, flags)
+    opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
+    bots = contender.find_all([new, old, *opponents], options.database_if_any)
+    contest = Contest(bots, settings, Terms(error / 100, margin / 100, max_games))
+    report = _now_and_then()
+    with options.saving(save) as keep:
+        found = contest.run(
+            options.sandboxed(),
+            lambda so_far: report(
+                f"{so_far.games:,} games: {_points(so_far.low)} to {_points(so_far.high)} points."
+            ),
+            keep,
+        )
+    if form == "json":
+        output.print_json(found)
+    else:
+        output.say(
+            _VERDICTS[found.verdict].format(new=bots[0].name, old=bots[1].name, margin=margin)
+        )
+        output.say(
+            f"It won {found.new_win_rate:.1%} against {found.old_win_rate:.1%} in {found.games:,} "
+            f"games: {_points(found.difference)} points "
+            f"({100 - error:g}% sure of {_points(found.low)} to {_points(found.high)})."
+        )
+    if contest.first_faults:
+        faults = found.faults
+        output.warn(
+            f"Faults cost NEW {text.counted(faults.new, 'game')}, OLD {faults.old:,} and the field "
+            f"{faults.field:,}, so this is not a measure of play alone. The first of each bot:"
+        )
+    for _, fault in sorted(contest.first_faults.items()):
+        output.note(fault.message)
+        output.quote(fault.detail, stderr=True)
+
+
+def _points(difference: float) -> str:
+    return f"{100 * difference:+.1f}"
+
+
+def _now_and_then() -> Callable[[str], None]:
+    said_at = monotonic()
+
+    def report(line: str) -> None:
+        nonlocal said_at
+        if monotonic() - said_at > _REPORT_SECONDS:
+            said_at = monotonic()
+            output.note(line)
+
+    return report

@@ -1,0 +1,93 @@
+"""`play`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from arena.cli import options, output
+from arena.cli.story import Story
+from arena.errors import ArenaError, UsageError
+from arena.perudo import words
+from arena.perudo.bidding import chance
+from arena.perudo.game import Game
+from arena.perudo.moves import Round
+from arena.tournament import seeds
+from arena.workbench import contender
+from arena.workbench.exhibition import HUMAN, exhibit
+
+
+@click.command()
+@options.bot_argument("bots", nargs=-1, metavar="A B ...")
+@click.option("--seed", metavar="S", help="Fixes the dice.  [default: random]")
+@options.save_option
+@options.config_option
+@options.rules_and_limits
+@options.common
+def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags: object) -> None:
+    """Play one game and tell it. The name `human` gives you a seat.
+
+    \b
+    Example:
+      arena play mybot.py odds reader
+      arena play human odds
+    """
+    if len(bots) < 2:
+        raise UsageError("A game needs two players or more, as in `arena play human odds`.")
+    if bots.count(HUMAN) > 1:
+        raise UsageError("Two people at one terminal would see each other's dice; seat one.")
+    settings = options.bench_settings(config, flags)
+    named = [word for word in bots if word != HUMAN]
+    found = iter(contender.find_all(named, options.database_if_any))
+    seated = [None if word == HUMAN else next(found) for word in bots]
+    names = [one.name if one else HUMAN for one in seated]
+    person = bots.index(HUMAN) if HUMAN in bots else None
+    terminal = _Terminal(names, settings.game_rules.dice, person)
+    seed = settings.seed or seeds.new_seed()
+    with options.saving(save) as keep:
+        record, reports = exhibit(seated, settings, seed, options.sandboxed(), terminal)
+        if keep:
+            keep(record)
+    terminal.story.ending(record.places)
+    for seat, report in reports.items():
+        for fault in report.faults:
+            output.note(fault.message)
+            output.quote(fault.detail, stderr=True)
+        if report.log and not report.faults:
+            output.note(f"{names[seat]} printed:")
+            output.quote(report.log, stderr=True)
+    output.note(f"The same dice again: --seed {seed}")
+
+
+class _Terminal:
+    def __init__(self, names: Sequence[str], most_dice: int, person: int | None) -> None:
+        self.story = Story(names, most_dice)
+        self._person = person
+
+    def ask(self, game: Game) -> str:
+        lowest = [words.bid(span.min, span.face) for span in game.legal]
+        choices = ", ".join([*lowest, *game.calls]) if game.bids else "any bid"
+        output.say(f"  You may say {choices}{', or more' if game.bids and lowest else ''}.")
+        try:
+            return input("  > ")
+        except EOFError:
+            raise ArenaError("The input ended before the game did.") from None
+
+    def correct(self, slip: str) -> None:
+        output.say(f"  {slip}")
+
+    def watch(self, game: Game, finished: Round | None) -> None:
+        own = game.hands[self._person] if self._person is not None else ()
+        if finished:
+            self.story.reveal(finished)
+        if game.bids:
+            bid = game.bids[-1]
+            # Odds from the bidder's hand would give that hand away to a person who is playing.
+            hand = own or game.hands[bid.seat]
+            self.story.bid(
+                bid, chance(bid.quantity, bid.face, hand, game.total_dice, game.palifico)
+            )
+        elif not game.over:
+            self.story.opening(game.round, game.total_dice, game.palifico)
+            if own:
+                self.story.own_hand(own, game.dice_counts)

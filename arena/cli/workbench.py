@@ -1,0 +1,167 @@
+"""`new`, `check`, `debug` and `stats`."""
+
+from pathlib import Path
+
+import click
+
+from arena import text
+from arena.cli import options, output
+from arena.errors import UsageError
+from arena.perudo import words
+from arena.referee.stage import Stage
+from arena.referee.trial import POSITIONS, run_trial
+from arena.sandbox.process import MB
+from arena.tournament import history
+from arena.workbench import contender, foresight, sources, starters
+from arena.workbench.debug import Replayed, choose_seat, feed
+
+_CLOSE_TO_A_LIMIT = 0.5
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "--language",
+    type=click.Choice(list(starters.LANGUAGES), case_sensitive=False),
+    help="[default: by NAME's extension, or python]",
+)
+@options.common
+def new(name: str, language: str | None) -> None:
+    """Write a short bot that plays as it stands.
+
+    \b
+    Example:
+      arena new mybot
+      arena new mybot --language java
+    """
+    path, command = starters.write_new(name, language)
+    output.say(f"Wrote {path}. Next, watch it play:")
+    output.say(f"  {command}")
+
+
+@click.command()
+@options.bot_argument("bot")
+@options.config_option
+@options.rules_and_limits
+@options.common
+def check(bot: str, config: Path | None, **flags: object) -> None:
+    """Give a bot the trial that `submit` gives it, and store nothing.
+
+    \b
+    Example:
+      arena check mybot.py --config contest.toml
+    """
+    settings, sandboxed = options.settings(config, flags), options.sandboxed()
+    found = contender.find(bot, options.database_if_any).bot
+    if not sandboxed:
+        for warning in foresight.warnings(found):
+            output.warn(warning)
+    with Stage(settings.limits, sandboxed) as stage:
+        trial = run_trial(found, settings.game_rules, stage)
+    met = text.listed([position for position in POSITIONS if position in trial.positions])
+    output.say(f"{found.name} passes: {text.counted(trial.moves, 'move')}, with {met}.")
+    uses = (
+        ("slowest move", 1000 * trial.slowest_seconds, 1000 * settings.move_time, "ms"),
+        ("start", 1000 * trial.start_seconds, 1000 * settings.start_time, "ms"),
+        ("memory", trial.peak_bytes / MB, settings.memory, "MB"),
+    )
+    output.print_table(
+        ("<", "used", "limit"),
+        ((what, f"{used:,.1f} {unit}", f"{limit:,g} {unit}") for what, used, limit, unit in uses),
+    )
+    for what, used, limit, _ in uses:
+        if used > _CLOSE_TO_A_LIMIT * limit:
+            output.warn(f"Its {what} took over half the limit, and a longer game may take more.")
+
+
+@click.command()
+@click.argument("path", metavar="BOT.py", type=click.Path(exists=True, path_type=Path))
+@options.game_argument
+@click.option(
+    "--seat", metavar="N|NAME", help="Whose turns.  [default: the bot of the file's name]"
+)
+@options.common
+def debug(path: Path, game: str, seat: str | None) -> None:
+    """Show your file the turns of a past game, and see where it now plays otherwise.
+
+    The file runs in this process, outside the sandbox, so breakpoint() works. GAME is an id, a file
+    of games, which means its last, or FILE:ID.
+
+    \b
+    Example:
+      arena debug mybot.py 17
+      arena debug mybot.py games.jsonl:17 --seat 2
+    """
+    games = sources.match_up_to(game, options.database)
+    wanted = games[-1]
+    chosen = choose_seat(wanted, path, seat)
+    output.note(f"{path} runs in this process, with no sandbox and no limits.")
+    if len(games) <= wanted.game:
+        output.warn("The file lacks earlier games of this match, so the bot's history is shorter.")
+    turns = differing = earlier = 0
+    failed = False
+    for turn in feed(path, games, chosen):
+        ours = turn.game is wanted
+        turns += ours
+        differing += ours and turn.differs
+        earlier += not ours and turn.differs
+        if (ours and turn.differs) or (turn.failure and (ours or not failed)):
+            _show(turn)
+        failed |= bool(turn.failure)
+    output.say(
+        f"Game {wanted.id}, seat {chosen} ({wanted.bots[chosen]}): "
+        f"{differing} of {text.counted(turns, 'move')} differ from the record."
+    )
+    if games[:-1]:
+        before = text.counted(len(games) - 1, "earlier game")
+        output.say(f"It was first shown {before} of the match, in which {earlier} differ.")
+    if failed:
+        click.get_current_context().exit(1)
+
+
+def _show(turn: Replayed) -> None:
+    view = turn.view
+    facing = f"after {words.told(view.bid)}" if view.bid else "to open"
+    hand = " ".join(map(str, sorted(view.dice)))
+    output.say(f"Game {turn.game.id}, round {view.round}, holding {hand}, {facing}:")
+    output.say(f"  the record has {words.told(turn.recorded) if turn.recorded else 'a forfeit'}")
+    output.say(f"  your file {f'plays {words.told(turn.move)}' if turn.move else turn.failure}")
+    output.quote(turn.traceback)
+
+
+@click.command()
+@options.bot_argument("bot")
+@click.argument("file", required=False)
+@options.tournament_option("the latest that it entered")
+@options.format_option()
+@options.common
+def stats(bot: str, file: str | None, number: int | None, form: str) -> None:
+    """Show how a bot plays, beside its opponents, from a tournament or a FILE of games.
+
+    \b
+    Example:
+      arena stats mybot
+      arena stats mybot games.jsonl
+    """
+    if file and number is not None:
+        raise UsageError("--tournament is for the database; leave out it or the file.")
+    if file:
+        found = sources.stats_in_file(bot, file)
+    else:
+        with options.database().read() as tx:
+            found = history.stats(tx, *sources.bot_in_database(tx, bot, number))
+    if form == "json":
+        output.print_json(found)
+        return
+    output.say(f"{found.name}, over {text.counted(found.bot.games, 'game')}")
+    output.say()
+    output.print_table(("<", "this bot", "its opponents"), found.figures())
+    if found.costliest_calls:
+        output.say()
+        output.say("Its costliest wrong dudos:")
+    source = f"{file}:" if file else ""
+    for call in found.costliest_calls:
+        output.say(
+            f"  {words.bid(call.quantity, call.face)}, {call.chance:.0%} likely, with "
+            f"{call.dice} left: round {call.round} of `arena replay {source}{call.game}`"
+        )

@@ -1,0 +1,60 @@
+"""A test of whether one bot beats another, which may be looked at after every deal.
+
+Each deal scores between -1 and 1. For each mean that the scores might have, a gambler spreads a
+stake over several bets against it. Were that mean true, the chance that the stake ever grew
+1/error times would be at most `error` (Ville's inequality). The means not yet ruled out are the
+interval, so it holds whenever the test stops, and for scores of any distribution.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from arena.rating.results import Floats
+
+Verdict = Literal["better", "worse", "same", "undecided"]
+
+_MEANS = np.arange(-999, 1000)[:, None] / 1000
+_STAKES = 0.9 / 2.0 ** np.arange(7)
+# By mean and bet, scaled so that no score can lose the whole stake.
+_BETS = np.hstack([_STAKES / (1 + _MEANS), -_STAKES / (1 - _MEANS)])
+
+
+@lru_cache(maxsize=8)
+def _log_gains(score: float) -> Floats:
+    return np.log1p(_BETS * (score - _MEANS))
+
+
+class SequentialTest:
+    def __init__(self, error: float, margin: float) -> None:
+        self._error = error
+        self._margin = margin
+        self._log_wealth = np.zeros(_BETS.shape)
+        self._deals = 0
+        self._total = 0.0
+        self.low, self.high = -1.0, 1.0
+
+    def add(self, scores: Iterable[float]) -> None:
+        for score, deals in Counter(scores).items():
+            self._log_wealth += deals * _log_gains(score)
+            self._deals += deals
+            self._total += deals * score
+        wealth = np.exp(np.minimum(self._log_wealth, 100)).mean(axis=1)
+        standing = _MEANS[wealth < 1 / self._error, 0].tolist() or [self.mean]
+        # Out to the nearest means that are ruled out.
+        self.low, self.high = round(standing[0] - 0.001, 3), round(standing[-1] + 0.001, 3)
+
+    @property
+    def mean(self) -> float:
+        return self._total / (self._deals or 1)
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.low > 0:
+            return "better"
+        if self.high < 0:
+            return "worse"
+        return "same" if -self._margin <= self.low and self.high <= self._margin else "undecided"

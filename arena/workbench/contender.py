@@ -1,0 +1,70 @@
+"""Finds the bot that a word on the command line means."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.errors import UsageError, nearest
+from arena.programs.samples import sample_paths
+from arena.programs.submission import Submission, default_name, read_submission
+from arena.store import bots
+from arena.store.database import Database
+
+OpenDatabase = Callable[[], Database | None]
+
+
+class Contender(Struct, frozen=True):
+    bot: Submission
+    version: int = 0  # 0 unless it comes from the database
+
+    @property
+    def name(self) -> str:
+        return self.bot.name
+
+
+def find(word: str, open_database: OpenDatabase) -> Contender:
+    """A path wins over a submitted bot, and that over a sample."""
+    if os.path.lexists(word):
+        return _from_path(Path(word))
+    word = unicodedata.normalize("NFC", word)
+    name, _, number = word.rpartition("@")
+    known: dict[str, bots.Bot] = {}
+    if database := open_database():
+        with database.read() as tx:
+            known = bots.by_name(tx)
+            found = known[word].current if word in known else None
+            if not found and name in known and number.isdecimal() and len(number) < 9:
+                found = bots.version(tx, name, int(number))
+            if found:
+                archive = bots.archive(tx, found.program.digest)
+                return Contender(Submission(found.name, found.program, archive), found.number)
+    samples = {default_name(path): path for path in sample_paths()}
+    if word in samples:
+        return _from_path(samples[word])
+    guess = nearest(word, [*known, *samples, *os.listdir()])
+    advice = f"did you mean {guess!r}?" if guess else f"the samples are {', '.join(samples)}."
+    raise UsageError(f"{word!r} is no file, submitted bot or sample; {advice}")
+
+
+def find_all(words: Sequence[str], open_database: OpenDatabase) -> list[Contender]:
+    """Different bots of one name take the words that they were asked for by."""
+    contenders = [find(word, open_database) for word in words]
+
+    def clashes(one: Contender) -> bool:
+        return any(
+            o.name == one.name and o.bot.program.digest != one.bot.program.digest
+            for o in contenders
+        )
+
+    return [
+        replace(one, bot=replace(one.bot, name=word)) if clashes(one) else one
+        for one, word in zip(contenders, words, strict=True)
+    ]
+
+
+def _from_path(path: Path) -> Contender:
+    return Contender(read_submission(path, default_name(path)))

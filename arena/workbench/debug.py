@@ -1,0 +1,103 @@
+"""Feeds an author's file what one seat saw. The file runs in this process, unconfined."""
+
+import contextlib
+import importlib
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from arena import lab, text
+from arena.bot import NotAMoveError, View, _failures
+from arena.bot._actions import move_for
+from arena.bot._load import load, seed
+from arena.errors import UsageError
+from arena.perudo.moves import Move
+from arena.programs.program import unpack
+from arena.programs.submission import RefusedError, default_name, read_submission
+from arena.records import GameRecord
+
+
+class Replayed(Struct, frozen=True):
+    game: GameRecord
+    view: View
+    recorded: Move | None  # None for a forfeit
+    move: Move | None  # None if the file failed
+    failure: str = ""
+    traceback: str = ""
+
+    @property
+    def differs(self) -> bool:
+        ours, theirs = self.move, self.recorded
+        return type(ours) is not type(theirs) or _numbers(ours) != _numbers(theirs)
+
+
+def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
+    """By its number or its bot's name, which defaults to the file's."""
+    if wanted and wanted.isdecimal() and wanted in map(str, range(len(game.bots))):
+        return int(wanted)
+    names = [wanted] if wanted else [default_name(path), str(path)]
+    seats = [seat for seat, name in enumerate(game.bots) if name in names]
+    if len(seats) != 1:
+        who = ", ".join(
+            f"{seat} for {text.one_line(name, 40)}" for seat, name in enumerate(game.bots)
+        )
+        raise UsageError(f"Which seat is yours in game {game.id}? Give --seat: {who}.")
+    return seats[0]
+
+
+def feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
+    """Each turn of the seat. The record's moves stand, whatever the file answers."""
+    bot = read_submission(path, default_name(path))
+    if bot.program.entry != "bot.py" or path.suffix.lower() == ".zip":
+        raise UsageError(f"{path} can't be debugged; give a .py file, or a folder with a bot.py.")
+    file = (path / bot.program.filename if path.is_dir() else path).resolve()
+    files = unpack(bot.archive)
+    if any(b"numpy" in content for name, content in files.items() if name.endswith(".py")):
+        importlib.import_module("numpy.random")  # so that it is seeded, as in the sandbox
+    with contextlib.ExitStack() as process, contextlib.chdir(file.parent):
+        current = None
+        for view, recorded, game in lab.decisions(games, seat):
+            if view.id == 1:  # The bot's process began here.
+                process.close()
+                play = process.enter_context(_loaded(files["bot.py"].decode(), file, bot.name))
+            if game is not current:
+                current = game
+                seed(view.seed)
+            try:
+                yield Replayed(game, view, recorded, move_for(play(view)))
+            except NotAMoveError as error:
+                yield Replayed(game, view, recorded, None, str(error))
+            except (Exception, SystemExit) as error:
+                if type(error).__name__ == "BdbQuit":  # The author left the debugger.
+                    raise KeyboardInterrupt from None
+                cause, trace = _failures.describe(error, str(file.parent))
+                yield Replayed(game, view, recorded, None, f"crashed{cause}", trace)
+
+
+@contextlib.contextmanager
+def _loaded(source: str, file: Path, name: str) -> Iterator[Callable[[View], object]]:
+    """The file's `play`. Afterwards its modules are forgotten, as when its process ends."""
+    home = str(file.parent)
+    before = (list(sys.path), sys.argv, sys.dont_write_bytecode, set(sys.modules))
+    sys.dont_write_bytecode = True
+    try:
+        try:
+            play = vars(load(source, str(file), str(file), home)).get("play")
+        except (Exception, SystemExit) as error:
+            cause, trace = _failures.describe(error, home)
+            raise RefusedError(f"{name} failed to start{cause}", trace) from None
+        if not callable(play):
+            raise RefusedError(f"{name} has no play function. Define play(view) in {file.name}.")
+        yield play
+    finally:
+        sys.path[:], sys.argv, sys.dont_write_bytecode, modules = before
+        for module in set(sys.modules) - modules:
+            top = module.partition(".")[0]
+            if top == "bot" or (file.parent / top).is_dir() or (file.parent / f"{top}.py").exists():
+                del sys.modules[module]
+
+
+def _numbers(move: Move | None) -> tuple[object, object]:
+    return getattr(move, "quantity", None), getattr(move, "face", None)

@@ -1,0 +1,83 @@
+"""Finds games, in the database or in a file."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from arena import lab, text
+from arena.errors import ArenaError, UsageError
+from arena.records import GameRecord
+from arena.store import bots
+from arena.store.database import Database, Transaction
+from arena.store.tournaments import Tournament
+from arena.tournament import history
+from arena.tournament.style import Stats, study
+
+
+def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRecord]:
+    """The game that `17`, `FILE` or `FILE:17` means, after the earlier games of its match.
+
+    A file alone means its last game.
+    """
+    path, number = word, None
+    if not os.path.isfile(word):
+        path, _, typed = word.rpartition(":")
+        try:
+            number = text.parse_id(typed)
+        except ValueError:
+            raise UsageError(f"{word!r} is no game; give an id, FILE or FILE:ID.") from None
+    if not path and number is not None:
+        with open_database().read() as tx:
+            wanted = history.game(tx, number)
+            games = list(history.records(tx, wanted.tournament, match=wanted.match))
+        return games[: wanted.game + 1]
+    games = read_file(path)
+    ids = [game.id for game in games]
+    if number is not None and number not in ids:
+        raise UsageError(f"{path} has no game {number}; its ids run from {min(ids)} to {max(ids)}.")
+    end = len(games) if number is None else ids.index(number) + 1
+    wanted = games[end - 1]
+    its_match = (wanted.tournament, wanted.match, wanted.bots)
+    nearby = games[max(end - 1 - wanted.game, 0) : end]
+    return [game for game in nearby if (game.tournament, game.match, game.bots) == its_match]
+
+
+def read_file(path: str) -> list[GameRecord]:
+    try:
+        games = lab.read_games(path)
+    except OSError as error:
+        raise UsageError(f"{path} can't be read: {error.strerror}; check the path.") from None
+    except ValueError as error:
+        raise ArenaError(f"{error} Use a file from `arena export` or --save.") from None
+    if not games:
+        raise ArenaError(f"{path} holds no games; use a file from `arena export` or --save.")
+    return games
+
+
+def require_replaceable(path: Path) -> None:
+    """A slip such as `--save mybot.py` must not cost its author the bot."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not file.read(20).startswith(b'{"format":'):
+                raise UsageError(
+                    f"{path} is not a file of games, and was left alone; pick another."
+                )
+
+
+def stats_in_file(word: str, path: str) -> Stats:
+    games = read_file(path)
+    names = sorted({name for game in games for name in game.bots})
+    for name in (word, Path(word).stem, word.rpartition("@")[0]):
+        if name in names:
+            return study(name, games)
+    raise UsageError(f"{word!r} has no game in {path}; its bots are {text.listed(names, 8)}.")
+
+
+def bot_in_database(tx: Transaction, word: str, number: int | None) -> tuple[Tournament, int]:
+    """A tournament, and the number in it of the bot that a name, NAME@VERSION or a path means."""
+    known = bots.by_name(tx)
+    name, _, version = word.rpartition("@")
+    if word not in known and name in known and version.isdecimal():
+        return history.locate(tx, name, number, int(version))
+    stem = Path(word).stem
+    return history.locate(tx, stem if word not in known and stem in known else word, number)

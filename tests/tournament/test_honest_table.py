@@ -1,0 +1,82 @@
+import sqlite3
+from pathlib import Path
+
+from arena.programs.samples import samples_folder
+from tests.support import SEED, write_bot
+
+RUN = ("tournament", "--seed", SEED)
+
+
+def test_a_close_first_place_is_said_in_words_and_can_be_played_on(samples):
+    shown = samples(*RUN, "--bots", "odds,honest,random", "--games", 30).stdout
+    before, games = samples.json("ratings"), samples.export()
+    more = before["first_place"]["more_games"]
+    assert before["first_place"]["contenders"] == [bot["name"] for bot in before["bots"][:2]]
+    assert f"too close to call between {before['bots'][0]['name']} and" in shown
+    assert f"`arena tournament --extend {more}`" in shown
+    for bot in before["bots"]:
+        assert bot["rank_low"] <= bot["rank"] <= bot["rank_high"]
+        assert bot["win_rate_low"] <= bot["wins"] / bot["games"] <= bot["win_rate_high"]
+
+    samples(*RUN, "--bots", "odds,random", "--games", 2)
+    after = samples.json("tournament", "--extend", 60, "--tournament", 1)
+    assert [bot["games"] for bot in after["bots"]] == [90] * 3
+    extended = samples.export("--tournament", 1)
+    assert extended[:30] == games
+    assert not {game["deal"] for game in games} & {game["deal"] for game in extended[30:]}
+    assert "intact" in samples("verify", "--tournament", 1).stdout
+
+
+def test_a_clear_winner_is_settled(samples):
+    table = samples.json(*RUN, "--bots", "odds,random", "--games", 40)
+    assert table["first_place"] == {"settled": True, "contenders": ["odds"], "more_games": None}
+    matrix = samples.json("head-to-head")
+    wins = [bot["wins"] for bot in table["bots"]]
+    assert matrix == {
+        "bots": ["odds", "random"],
+        "ahead": [[0, wins[0]], [wins[1], 0]],
+        "cycles": [],
+    }
+    assert samples("head-to-head", "--format", "csv").stdout.startswith("bot,odds,random\nodds,,")
+
+
+def test_a_yardstick_does_not_depend_on_who_else_entered(samples):
+    def row_of_bluffer(entrants):
+        samples(*RUN, "--bots", entrants, "--against", "odds,odds", "--games", 12)
+        table = samples.json("tournament", "--extend", 6)
+        assert table["against"] == ["odds", "odds"]
+        assert sorted(bot["name"] for bot in table["bots"]) == sorted(entrants.split(","))
+        row = next(bot for bot in table["bots"] if bot["name"] == "bluffer")
+        return [row[key] for key in ("rating", "games", "wins", "win_rate_low", "win_rate_high")]
+
+    assert row_of_bluffer("bluffer") == row_of_bluffer("odds,bluffer,random,cautious")
+    assert "intact" in samples("verify").stdout
+
+
+def test_a_disqualified_bot_leaves_the_intervals_and_any_extension(samples):
+    samples(*RUN, "--bots", "odds,honest,random", "--games", 8, "--table-size", 2)
+    samples("disqualify", "honest")
+    table = samples.json("tournament", "--extend", 8)
+    assert sum(bot["p_first"] for bot in table["bots"]) == 1
+    assert [bot["games"] for bot in table["bots"]] == [12, 12]
+
+
+def test_verify_names_altered_intervals(samples):
+    samples(*RUN, "--bots", "odds,random", "--games", 8, "--rating", "OpenSkill")
+    assert samples.json("ratings")["rating_system"] == "openskill"
+    samples("verify")
+    with sqlite3.connect("arena.db") as database:
+        database.execute(
+            """UPDATE assessments SET confidence = replace(confidence, 'w":1', 'w":2')"""
+        )
+    assert "stored intervals" in samples("verify", status=1).stdout
+
+
+def test_a_dry_run_stores_nothing(arena):
+    write_bot(name="one.py")
+    listed = [str(samples_folder() / "odds.py"), "one.py"]
+    Path("contest.toml").write_text(f"bots = {listed}\ngames = 1000")
+    found = arena.json("tournament", "contest.toml", "--dry-run")
+    assert (found["games"], found["matches"], found["trial_bots"]) == (1000, 100, 2)
+    assert found["seconds"] > 0
+    assert not Path("arena.db").exists()

@@ -1,0 +1,97 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import COMMAND, SEED, write_bot
+
+# Its moves depend on its memory, its history and its randomness, and it crashes once.
+MOODY = """
+import random
+turns = 0
+def play(view):
+    global turns
+    turns += 1
+    assert view.game != 1 or view.round < 2
+    if not view.legal or (view.bid and (turns + len(view.history) + view.id) % 4 == 0):
+        return "dudo"
+    return random.choice(view.legal_bids[:5])
+"""
+
+
+@pytest.fixture
+def played(samples):
+    samples("submit", write_bot(MOODY, "moody.py"), "--no-check")
+    samples(
+        "tournament",
+        "--bots",
+        "moody,odds,reader",
+        "--games",
+        15,
+        "--match-games",
+        5,
+        "--seed",
+        SEED,
+    )
+    return samples
+
+
+def test_a_file_is_shown_exactly_what_its_bot_saw(played):
+    Path("games.jsonl").write_text(played("export").stdout, encoding="utf-16")
+    for game in ("10", "games.jsonl:10"):
+        result = played("debug", "moody.py", game, status=1)
+        assert "no sandbox" in result.stderr
+        assert "(moody): 0 of " in result.stdout
+        assert "4 earlier games of the match, in which 0 differ" in result.stdout
+        assert "crashed at line 6 of moody.py: AssertionError" in result.stdout
+
+
+def test_a_changed_file_shows_where_it_differs(played):
+    write_bot("def play(view): return 'dudo'", "changed.py")
+    assert "Give --seat" in played.error("debug", "changed.py", 1)
+    shown = played("debug", "changed.py", 1, "--seat", "moody").stdout
+    assert "your file plays dudo" in shown
+    assert "(moody): 0 of" not in shown
+
+
+def test_breakpoint_works(played):
+    write_bot("def play(view):\n    breakpoint()\n    return 'dudo'", "moody.py")
+    typed = "p len(view.dice) * 111\nquit\ny\n"
+    run = subprocess.run(
+        [*COMMAND, "debug", "moody.py", "1"], input=typed, capture_output=True, text=True
+    )
+    assert "555" in run.stdout
+    assert "Traceback" not in run.stderr
+
+
+def test_stats_add_up(played):
+    stats = played.json("stats", "moody")
+    bot = stats["bot"]
+    rounds = [
+        (game["bots"].index("moody"), one) for game in played.export() for one in game["rounds"]
+    ]
+    lost = sum(one["end"].get("loser") == seat for seat, one in rounds)
+    assert bot["caught"] + bot["wrong_dudos"] == lost
+    assert sum(by["lost"] for by in bot["by_dice"].values()) == lost
+    assert (bot["games"], stats["field"]["games"], bot["forfeits"]) == (15, 30, 3)
+    assert bot["move_seconds"] > 0
+    call = stats["costliest_calls"][0]
+    assert (
+        f"round {call['round']} of `arena replay {call['game']}`" in played("stats", "moody").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda line: line[:50], "Line 1 of games.jsonl is not a game"),
+        (lambda line: line.replace('"format":1', '"format":2'), "upgrade"),
+        (lambda line: line.replace('"seat":0', '"seat":9'), "breaks the rules"),
+        (lambda line: line.replace('"hands":[[', '"hands":[[9,'), "breaks the rules"),
+        (lambda line: "\n", "holds no games"),
+    ],
+)
+def test_a_spoilt_file_of_games_is_refused(arena, spoil, said):
+    arena("play", "odds", "honest", "--save", "games.jsonl")
+    Path("games.jsonl").write_text(spoil(Path("games.jsonl").read_text()))
+    assert said in arena.error("replay", "games.jsonl", status=1)
