@@ -58,7 +58,7 @@ def duplicate_deals(deals: int = 3000) -> Iterator[Figure]:
     """How many times fewer games give `compare` the same error, in real games heads-up."""
     sample = {name: _sample(name) for name in ("odds", "honest", "bluffer")}
     pairs = {
-        "odds, and odds doubting below 0.36": (sample["odds"], _sample("odds", DOUBT_BELOW=0.36)),
+        "odds, and odds doubting below 0.41": (sample["odds"], _sample("odds", DOUBT_BELOW=0.41)),
         "odds, and odds doubting below 0.3": (sample["odds"], _sample("odds", DOUBT_BELOW=0.3)),
         "odds and honest": (sample["odds"], sample["honest"]),
         "odds and bluffer": (sample["odds"], sample["bluffer"]),

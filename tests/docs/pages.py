@@ -18,4 +18,4 @@ def blocks(name, *languages):
 
 def quoted(text):
     """Every word that stands in backticks."""
-    return {word for span in re.findall(r"`([^`\n]+)`", text) for word in re.split(r"[ (=]", span)}
+    return {word for span in re.findall(r"`([^`\n]+)`", text) for word in re.split(r"[ (=.]", span)}

@@ -5,11 +5,15 @@ import re
 import pytest
 
 import arena.bot
+import arena.lab
 from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, Turn
 from arena.records import GameRecord
+from arena.tournament.estimate import Estimate
 from arena.tournament.settings import KEYS
+from arena.tournament.style import Stats, Style
+from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 
 
@@ -31,13 +35,17 @@ def test_every_command_and_flag(name):
         ("rules.md", Rules.__struct_fields__),
         ("protocol.md", Turn.__struct_fields__),
         ("reference.md", GameRecord.__struct_fields__),
-        ("writing-a-bot.md", arena.bot.__all__),
+        ("writing-a-bot.md workbench.md", arena.bot.__all__),
+        ("workbench.md", arena.lab.__all__),
+        ("workbench.md", [name for name in dir(arena.bot.State) if name[0] != "_"]),
+        ("reference.md", Comparison.__struct_fields__ + Estimate.__struct_fields__),
+        ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
         ("writing-a-bot.md", Hello.__struct_fields__),
         ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),
     ],
 )
 def test_every_public_name(page, names):
-    assert set(names) - quoted(text_of(page)) == set()
+    assert set(names) - quoted("".join(map(text_of, page.split()))) == set()
 
 
 def test_every_json_field(samples):

@@ -30,6 +30,8 @@ def test_commands_succeed_in_order(name, sandbox):
         ["sh", "-exc", script], env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stderr
+    promised = re.findall(r"^arena compare .*# (\w+)$", script, re.MULTILINE)
+    assert re.findall(r" is (better|worse) than ", ran.stdout) == promised
 
 
 def test_the_readme_shows_a_real_table(arena):
