@@ -12,6 +12,10 @@ class UsageError(ArenaError):
     """A flag or a setting is wrong."""
 
 
+class NotFoundError(ArenaError):
+    """There is nothing of the kind yet."""
+
+
 class MachineError(ArenaError):
     """The arena or its machine failed. This is never a bot's fault and never reaches a rating."""
 

@@ -7,7 +7,7 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import cluster, growth, rig, simulations, speed
+from benchmarks import cluster, growth, load, rig, simulations, speed
 
 BENCHMARKS = {
     measure.__name__: measure
@@ -15,8 +15,10 @@ BENCHMARKS = {
         *(speed.decisions, speed.samples, speed.starting),
         *(growth.more_games, growth.more_bots, growth.size, growth.reading),
         cluster.coordinator,
+        load.web,
         *(
             simulations.coverage,
+            simulations.sampled_coverage,
             simulations.verdicts,
             simulations.duplicate_deals,
             simulations.streaks,

@@ -12,9 +12,10 @@ import numpy as np
 from arena import lab
 from arena.programs.samples import samples_folder
 from arena.rating.assess import assess
+from arena.rating.results import Ints
 from arena.rating.sequential import SequentialTest, Verdict
 from arena.rating.systems import SYSTEMS
-from arena.rating.tally import Outcome, Tally, add_games
+from arena.rating.tally import Outcome, Tally, add_games, by_table
 from arena.schedule.plan import PlannedMatch, plan, shape_for
 from benchmarks.rig import Figure
 
@@ -41,6 +42,41 @@ def coverage(tournaments: int = 2000) -> Iterator[Figure]:
             yield Figure(
                 f"% of {what} covered at {seats} seats", 100 * held / tournaments / bots, basis
             )
+
+
+def sampled_coverage(tournaments: int = 300) -> Iterator[Figure]:
+    """30 bots at four seats, whose showing also depends on whom they follow. The truth is over all
+    tables, of which each tournament plays a fresh sample."""
+    bots, random = 30, np.random.RandomState(0)
+    showing = random.normal(0, 0.4, (bots, 1)) + random.normal(0, 0.4, (bots, bots))
+
+    def places(seating: Ints) -> Ints:
+        shown = showing[seating, np.roll(seating, 1, axis=1)] + random.standard_normal(
+            seating.shape
+        )
+        return (-shown).argsort(axis=1).argsort(axis=1) + 1
+
+    seated = np.array([random.permutation(bots)[:4] for _ in range(300_000)])
+    games, placed = np.bincount(seated.ravel()), places(seated).ravel()
+    true_rates = np.bincount(seated.ravel(), placed == 1) / games
+    true_ranks = (np.bincount(seated.ravel(), placed) / games).argsort().argsort() + 1
+    held: Counter[str] = Counter()
+    for number in range(tournaments):
+        outcomes = [
+            Outcome(match.seating, tuple(row), (), match.deal_set, game)
+            for match in plan(shape_for(bots, 4, 400), True, Random(number))
+            for game, row in enumerate(places(np.tile(match.seating, (match.games, 1))).tolist())
+        ]
+        for unit, observed in (("table", by_table(outcomes)), ("deal", outcomes)):
+            for bot, got in assess(observed, bots, range(bots)).spreads.items():
+                held[f"win rates covered, by {unit}"] += (
+                    got.win_rate_low <= true_rates[bot] <= got.win_rate_high
+                )
+                held[f"ranks covered, by {unit}"] += (
+                    got.rank_low <= true_ranks[bot] <= got.rank_high
+                )
+    for what, count in held.items():
+        yield Figure(f"% of {what}", 100 * count / tournaments / bots, f"{tournaments} tournaments")
 
 
 def verdicts(comparisons: int = 1000) -> Iterator[Figure]:
@@ -70,7 +106,11 @@ def duplicate_deals(deals: int = 3000) -> Iterator[Figure]:
         )
         together = pvariance([a + b for a, b in zip(first, second, strict=True)])
         saved = (pvariance(first) + pvariance(second)) / together
-        yield Figure(f"times fewer games for {what}", saved, f"{deals:,} deals")
+        yield Figure(
+            f"times fewer games for {what}",
+            saved,
+            f"{deals:,} deals; {sum(first) + sum(second):,} games won",
+        )
 
 
 def streaks(games: int = 100_000) -> Iterator[Figure]:
@@ -109,7 +149,7 @@ def _true_win_rates(matches: list[PlannedMatch]) -> list[float]:
 
 def _verdict(random: np.random.RandomState, uneven: float) -> Verdict:
     test = SequentialTest(0.05, 0.02)
-    for lap in random.choice((-1, 0, 1), (1000, 10), p=(uneven / 2, 1 - uneven, uneven / 2)):
+    for lap in random.choice((-1, 0, 1), (2000, 10), p=(uneven / 2, 1 - uneven, uneven / 2)):
         test.add(lap.tolist())
         if test.verdict != "undecided":
             break

@@ -50,3 +50,10 @@ def test_its_unfinished_tournament_resumes_to_the_same_games(arena, release):
 
 def test_its_bot_still_plays(arena, release):
     assert "unchanged" in arena("submit", release / "veteran.py", "--rules", "calza").stdout
+
+
+@pytest.mark.parametrize("folder", FIXTURES[1:], ids=lambda path: path.name)
+def test_its_contest_is_whole(arena, folder):
+    shutil.copy(folder / "arena.db", "arena.db")
+    assert holds(arena.json("ratings", "--ladder"), *lines(folder / "ladder.json"))
+    assert holds(arena.json("uploads"), *lines(folder / "uploads.json"))

@@ -12,7 +12,9 @@ from arena.cli import (
     INTERRUPTED,
     bots,
     compare,
+    contest,
     doctor,
+    entrants,
     games,
     output,
     play,
@@ -76,5 +78,7 @@ for _command in (
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),
+    *(contest.serve, contest.ladder, contest.report),
+    *(entrants.token, entrants.uploads, entrants.grades, entrants.sources),
 ):
     arena.add_command(_command)

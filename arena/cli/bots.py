@@ -1,28 +1,27 @@
 """`submit`, `bots` and `retire`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from arena.cli import options, output
+from arena.contest import listing, tokens, uploads
 from arena.errors import UsageError
-from arena.programs.runtimes import RUNTIMES
 from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
 from arena.store import bots as stored
 from arena.tournament import entry
-
-_CHANGES = {
-    "new": "Submitted {} as version {}.",
-    "unchanged": "{} is unchanged at version {}.",
-    "restored": "{} is back at version {}.",
-}
 
 
 @click.command()
 @click.argument("paths", nargs=-1, type=options.PATH, metavar="PATH...")
 @click.option("--name", help="The bot's name.  [default: the file's or folder's]")
 @click.option("--samples", is_flag=True, help="Submit the sample bots.")
+@click.option("--owner", metavar="NAME", help="Enter it for this entrant, even after closing time.")
+@click.option(
+    "--server", metavar="URL", help="Upload it to a contest, with ARENA_TOKEN or a prompt."
+)
 @options.no_check_option
 @options.config_option
 @options.rules_and_limits
@@ -31,6 +30,8 @@ def submit(
     paths: tuple[Path, ...],
     name: str | None,
     samples: bool,
+    owner: str | None,
+    server: str | None,
     no_check: bool,
     config: Path | None,
     **flags: object,
@@ -43,24 +44,45 @@ def submit(
     \b
     Example:
       arena submit mybot.py
+      arena submit mybot.py --server https://contest.example
       arena submit entries/*.py --config contest.toml
     """
     if not paths and not samples:
         raise UsageError("There is nothing to submit; give a bot's path, or --samples.")
-    if name is not None and (samples or len(paths) > 1):
-        raise UsageError("--name is for one bot; submit each by itself.")
+    for flag, value in (("--name", name), ("--owner", owner), ("--server", server)):
+        if value is not None and (samples or len(paths) > 1):
+            raise UsageError(f"{flag} is for one bot; submit each by itself.")
+    if server is not None:
+        if owner or no_check or config or any(flags.values()):
+            raise UsageError(
+                "The server chooses the owner and the trial; give only --name with it."
+            )
+        _upload(server, paths[0], name)
+        return
     settings = options.settings(config, flags)
+    if owner is not None:
+        with options.database().read() as tx:
+            name = uploads.bot_name(tokens.known_owner(tx, owner), name)
     named = entry.name_paths([*(sample_paths() if samples else ()), *paths], name)
     examined = entry.examine(named, settings, options.sandboxed(), check=not no_check)
+    store = uploads.enter_for if owner else entry.store
     refused = False
-    for result in entry.submit(lambda: options.database(create=True), examined):
+    for result in entry.submit(lambda: options.database(create=True), examined, store):
         if isinstance(result, RefusedError):
             output.error(result, label="Refused")
             refused = True
         else:
-            output.say(_CHANGES[result.change].format(result.version.name, result.version.number))
+            output.say(entry.told(result.version.name, result.version.number, result.change))
     if refused:
         click.get_current_context().exit(1)
+
+
+def _upload(server: str, path: Path, label: str | None) -> None:
+    from arena.contest import remote  # urllib is slow to import.
+
+    token = os.environ.get("ARENA_TOKEN") or click.prompt("Your token", hide_input=True, err=True)
+    receipt = remote.send(server, token.strip(), path, label)
+    output.say(entry.told(receipt.name, receipt.version, receipt.change))
 
 
 @click.command()
@@ -74,29 +96,18 @@ def bots(form: str) -> None:
       arena bots --format json
     """
     with options.database().read() as tx:
-        known = stored.by_name(tx).values()
-    listed = [
-        {
-            "name": bot.current.name,
-            "version": bot.current.number,
-            "runtime": RUNTIMES[bot.current.program.entry].name,
-            "submitted_at": bot.current.submitted_at,
-            "retired": bot.retired,
-        }
-        for bot in known
-    ]
+        found = listing.all_bots(tx)
     if form == "json":
-        output.print_json({"bots": listed})
+        output.print_json(found)
         return
     output.print_table(
         ("<bot", "version", "<runtime", "<submitted", "<status"),
         (
             (
-                output.Name(bot.current.name),
-                *(str(fields[key]) for key in ("version", "runtime", "submitted_at")),
+                *(output.Name(bot.name), str(bot.version), bot.runtime, bot.submitted_at),
                 "retired" if bot.retired else "active",
             )
-            for bot, fields in zip(known, listed, strict=True)
+            for bot in found.bots
         ),
     )
 

@@ -42,7 +42,7 @@ _VERDICTS = {
 @click.option(
     "--max-games",
     type=click.IntRange(2),
-    default=20_000,
+    default=40_000,
     metavar="N",
     show_default=True,
     help="When to give up.",

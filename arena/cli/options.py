@@ -13,6 +13,7 @@ from click.shell_completion import CompletionItem
 from msgspec.structs import replace
 
 from arena import text
+from arena.contest.board import Board, chosen
 from arena.errors import UsageError
 from arena.perudo.rules import PRESETS
 from arena.programs.samples import sample_paths
@@ -170,3 +171,23 @@ game_argument = click.argument("game", shell_complete=_complete_file)
 
 def bot_argument(name: str, **more: Any) -> Callable[[Command], Command]:
     return click.argument(name, shell_complete=_complete_bot, **more)
+
+
+cluster = stack(
+    click.option(
+        "--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."
+    ),
+    click.option("--tls-ca-file", type=PATH, help="The cluster's certificate authority."),
+    click.option("--tls-cert", type=PATH, help="Your certificate for the cluster."),
+    click.option("--tls-key", type=PATH, help="That certificate's key."),
+)
+board = stack(
+    tournament_option(), click.option("--ladder", is_flag=True, help="The ladder's, instead.")
+)
+
+
+def read_board(number: int | None, ladder: bool) -> Board:
+    if ladder and number is not None:
+        raise UsageError("--ladder and --tournament don't go together; keep one.")
+    with database().read() as tx:
+        return chosen(tx, number, ladder)

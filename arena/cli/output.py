@@ -38,6 +38,15 @@ def say(line: str = "") -> None:
     click.echo(text.one_line(line))
 
 
+def paragraph(words: str) -> None:
+    """Wrapped to 80 columns, unless it holds something to copy."""
+    words = text.one_line(words)
+    if "`" in words or words.startswith("Seed"):
+        click.echo(words)
+    else:
+        click.echo("\n".join(line.plain.rstrip() for line in Text(words).wrap(console(), 80)))
+
+
 def note(line: str) -> None:
     click.echo(text.one_line(line), file=sys.stderr)
 

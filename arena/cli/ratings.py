@@ -5,11 +5,7 @@ from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output
-from arena.perudo.options import describe_rules
-from arena.store import tournaments as stored
-from arena.store.database import Database
-from arena.store.tournaments import Tournament
-from arena.tournament import standings
+from arena.contest.board import Board
 from arena.tournament.standings import Standings
 from arena.tournament.table import HeadToHead, Standing
 
@@ -17,23 +13,21 @@ _WIDEST_MATRIX = 12  # columns
 
 
 @click.command()
-@options.tournament_option()
+@options.board
 @options.format_option("csv")
 @options.common
-def ratings(number: int | None, form: str) -> None:
-    """Print a tournament's rating table.
+def ratings(number: int | None, ladder: bool, form: str) -> None:
+    """Print a tournament's rating table, or the ladder's.
 
     \b
     Example:
       arena ratings --format csv > results.csv
     """
-    print_ratings(options.database(), number, form)
+    print_ratings(options.read_board(number, ladder), form)
 
 
-def print_ratings(database: Database, number: int | None, form: str) -> None:
-    with database.read() as tx:
-        tournament = stored.get(tx, number)
-        table = standings.read(tx, tournament)
+def print_ratings(board: Board, form: str) -> None:
+    table = board.standings
     if form == "json":
         output.print_json(table)
     elif form == "csv":
@@ -41,16 +35,12 @@ def print_ratings(database: Database, number: int | None, form: str) -> None:
         for remark in _remarks(table):
             output.note(remark)
     else:
-        _print_table(tournament, table)
+        _print_table(board)
 
 
-def _print_table(tournament: Tournament, table: Standings) -> None:
-    setup = tournament.setup
-    title = f" ({tournament.name})" if tournament.name else ""
-    output.say(
-        f"Tournament {tournament.id}{title}: {describe_rules(setup.rules)}, "
-        f"{setup.table_size} seats, {text.counted(table.played_games, 'game')}"
-    )
+def _print_table(board: Board) -> None:
+    table = board.standings
+    output.say(f"{board.title}: {board.conditions}, {text.counted(table.played_games, 'game')}")
     output.say()
     output.print_table(
         ("rank", "<bot", "version", "rating", "mu", "sigma", "games", "win rate", "faults"),
@@ -78,12 +68,12 @@ def _print_table(tournament: Tournament, table: Standings) -> None:
     )
     output.say()
     for remark in _remarks(table):
-        output.say(remark)
+        output.paragraph(remark)
 
 
 def _remarks(table: Standings) -> list[str]:
     remarks = []
-    if not table.complete:
+    if table.played_games < table.planned_games:
         remarks += [
             f"These ratings are partial: {table.played_games:,} of {table.planned_games:,} games.",
             f"If the run has stopped, finish it with {options.resume_command()}.",
@@ -102,22 +92,23 @@ def _remarks(table: Standings) -> list[str]:
         remarks.append("Played without the sandbox.")
     if any(bot.faults for bot in table.bots):
         remarks.append("`arena logs BOT` explains a bot's faults.")
-    return [*remarks, f"Seed: {table.seed}" if table.seed else f"Seed hash: {table.seed_hash}"]
+    if table.seed_hash:
+        remarks.append(f"Seed: {table.seed}" if table.seed else f"Seed hash: {table.seed_hash}")
+    return remarks
 
 
 @click.command("head-to-head")
-@options.tournament_option()
+@options.board
 @options.format_option("csv")
 @options.common
-def head_to_head(number: int | None, form: str) -> None:
+def head_to_head(number: int | None, ladder: bool, form: str) -> None:
     """Show how often each bot finished ahead of each other.
 
     \b
     Example:
       arena head-to-head --format csv
     """
-    with options.database().read() as tx:
-        matrix = standings.table_of(tx, stored.get(tx, number)).head_to_head()
+    matrix = options.read_board(number, ladder).head_to_head
     if form == "json":
         output.print_json(matrix)
     elif form == "csv":

@@ -5,11 +5,10 @@ import click
 from arena import text
 from arena.cli import options, output
 from arena.cli.progress import progress
+from arena.contest import listing, rungs
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
 from arena.store import tournaments as stored
-from arena.store.tournaments import Tournament
-from arena.tournament import standings
 from arena.tournament.verify import problems
 
 
@@ -24,46 +23,22 @@ def tournaments(form: str) -> None:
       arena tournaments
     """
     with options.database().read() as tx:
-        every, sizes = stored.every(tx), stored.field_sizes(tx)
+        found = listing.all_tournaments(tx)
     if form == "json":
-        output.print_json({"tournaments": [_fields(one, sizes[one.id]) for one in every]})
+        output.print_json(found)
         return
     output.print_table(
         ("id", "<name or rules", "<started", "bots", "seats", "games", "<status", "<sandbox"),
         (
             (
-                *(str(one.id), output.Name(one.name or describe_rules(one.setup.rules))),
-                *(one.started_at[:10], str(sizes[one.id]), str(one.setup.table_size)),
+                *(str(one.id), output.Name(one.name or describe_rules(one.rules))),
+                *(one.started_at[:10], str(one.bots), str(one.table_size)),
                 *(str(one.played_games), "complete" if one.complete else "partial"),
                 "on" if one.sandboxed else "off",
             )
-            for one in every
+            for one in found.tournaments
         ),
     )
-
-
-def _fields(tournament: Tournament, bots: int) -> dict[str, object]:
-    setup = tournament.setup
-    return {
-        "id": tournament.id,
-        "name": tournament.name,
-        "started_at": tournament.started_at,
-        "complete": tournament.complete,
-        "played_games": tournament.played_games,
-        "planned_games": tournament.games,
-        "sandboxed": tournament.sandboxed,
-        "seed_hash": tournament.seed_hash,
-        "seed": tournament.public_seed,
-        "bots": bots,
-        "rules": setup.rules,
-        "table_size": setup.table_size,
-        "match_games": setup.match_games,
-        "rating_system": setup.rating,
-        "independent_deals": not setup.duplicate_deals,
-        "move_time": setup.limits.move_seconds,
-        "start_time": setup.limits.start_seconds,
-        "memory": setup.limits.memory_mb,
-    }
 
 
 @click.command()
@@ -109,9 +84,10 @@ def disqualify(name: str, number: int | None, undo: bool) -> None:
       arena disqualify cheat
       arena disqualify cheat --undo
     """
-    changed = standings.disqualify(options.database(), name, number, undo)
-    where = f"tournament{'s' * (len(changed) > 1)} {', '.join(map(str, changed))}"
-    if not changed:
+    changed, on_ladder = rungs.disqualify(options.database(), name, number, undo)
+    which = f"tournament{'s' * (len(changed) > 1)} {', '.join(map(str, changed))}"
+    where = " and ".join([which] * bool(changed) + ["the ladder"] * on_ladder)
+    if not where:
         output.say(f"{name} is already disqualified.")
     elif undo:
         output.say(f"{name} counts again in {where}.")

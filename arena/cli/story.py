@@ -9,7 +9,7 @@ from arena import text
 from arena.cli import output
 from arena.perudo import words
 from arena.perudo.bidding import chance, count_face
-from arena.perudo.moves import CalzaEnd, DudoEnd, ForfeitEnd, Hand, PlacedBid, Round
+from arena.perudo.moves import ForfeitEnd, Hand, PlacedBid, Round
 from arena.perudo.options import describe_rules
 from arena.records import GameRecord
 
@@ -72,7 +72,7 @@ class Story:
             if hand:
                 self._by(seat, self.dice(hand, face, finished.palifico))
         if not isinstance(end, ForfeitEnd):
-            self._print(f"  {self._verdict(finished, end)}")
+            self._print(f"  {words.verdict(finished, self._names, self._most_dice)}")
 
     def ending(self, places: Sequence[int]) -> None:
         order = [self._names[seat] for _, seat in sorted((p, at) for at, p in enumerate(places))]
@@ -92,18 +92,6 @@ class Story:
                 shown.append(f" {die_text} ")
         shown.rstrip()
         return shown
-
-    def _verdict(self, finished: Round, end: DudoEnd | CalzaEnd) -> str:
-        bid = finished.bids[-1]
-        found = f"There {'is' if end.count == 1 else 'are'} {words.bid(end.count, bid.face)}"
-        if end.loser is not None:
-            last = len(finished.hands[end.loser]) == 1
-            fate = "loses its last die and is out" if last else "loses a die"
-            return f"{found}, so {self._names[end.loser]} {fate}."
-        full = len(finished.hands[end.seat]) == self._most_dice
-        return (
-            f"{found}, so {self._names[end.seat]} {'keeps its dice' if full else 'regains a die'}."
-        )
 
     def _by(self, seat: int, what: Text, remark: str | None = None) -> None:
         line = Text.assemble(f"  {set_cell_size(self._names[seat], self._width)}  ", what)

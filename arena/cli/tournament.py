@@ -38,10 +38,7 @@ from arena.tournament.worker_log import log_to
 @click.option("--seed", metavar="S", help="Fixes the schedule and the dice.  [default: secret]")
 @click.option("--name", help="A title for the tournament.")
 @click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
-@click.option("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address.")
-@click.option("--tls-ca-file", type=options.PATH, help="The cluster's certificate authority.")
-@click.option("--tls-cert", type=options.PATH, help="Your certificate for the cluster.")
-@click.option("--tls-key", type=options.PATH, help="That certificate's key.")
+@options.cluster
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
 @click.option("--extend", metavar="N", help="Add N games a bot to a finished tournament.")
 @options.tournament_option("the latest that can be resumed or extended")
@@ -100,7 +97,7 @@ def tournament(
             venue.preflight([bot.program for bot in draft.field], settings.limits)
             chosen = start.start(database, draft, sandboxed, output.warn)
         _play(database, chosen, sandboxed, venue.open_workers)
-    ratings.print_ratings(database, chosen.id, form)
+    ratings.print_ratings(options.read_board(chosen.id, ladder=False), form)
 
 
 def _refuse_clashes(
@@ -166,7 +163,7 @@ def _play(
     with database.running(chosen.id):
         try:
             with database.read() as tx:
-                field = len(tournaments.entrants_of(tx, chosen.id)) - chosen.setup.against
+                field = tournaments.field_size(tx, chosen)
             output.note(
                 f"Tournament {chosen.id}: {field} bots at {chosen.setup.table_size} seats, "
                 f"{text.counted(chosen.games - chosen.played_games, 'game')} to play."

@@ -8,11 +8,12 @@ from arena import text
 from arena.cli import options, output
 from arena.errors import UsageError
 from arena.perudo import words
+from arena.programs import starters
 from arena.referee.stage import Stage
 from arena.referee.trial import POSITIONS, run_trial
 from arena.sandbox.process import MB
 from arena.tournament import history
-from arena.workbench import contender, foresight, sources, starters
+from arena.workbench import contender, foresight, sources
 from arena.workbench.debug import Replayed, choose_seat, feed
 
 _CLOSE_TO_A_LIMIT = 0.5

@@ -1,8 +1,9 @@
 """Bids as people say them."""
 
 import re
+from collections.abc import Sequence
 
-from arena.perudo.moves import Bid, Calza, Dudo, Move, PlacedBid
+from arena.perudo.moves import Bid, Calza, Dudo, ForfeitEnd, Move, PlacedBid, Round
 from arena.perudo.rules import FACES
 
 _NUMBERS = (
@@ -32,6 +33,20 @@ def told(move: Move | PlacedBid) -> str:
     if isinstance(move, Bid | PlacedBid):
         return bid(move.quantity, move.face)
     return "dudo" if isinstance(move, Dudo) else "calza"
+
+
+def verdict(finished: Round, names: Sequence[str], most_dice: int) -> str:
+    """How a round ended, in a sentence."""
+    end = finished.end
+    if isinstance(end, ForfeitEnd):
+        return f"{names[end.seat]} is out, and the round is void."
+    found = f"There {'is' if end.count == 1 else 'are'} {bid(end.count, finished.bids[-1].face)}"
+    if end.loser is not None:
+        last = len(finished.hands[end.loser]) == 1
+        fate = "loses its last die and is out" if last else "loses a die"
+        return f"{found}, so {names[end.loser]} {fate}."
+    full = len(finished.hands[end.seat]) == most_dice
+    return f"{found}, so {names[end.seat]} {'keeps its dice' if full else 'regains a die'}."
 
 
 def move(typed: str) -> Move | None:

@@ -17,10 +17,10 @@ from arena.rating.results import Floats
 
 Verdict = Literal["better", "worse", "same", "undecided"]
 
-_MEANS = np.arange(-999, 1000)[:, None] / 1000
-_STAKES = 0.9 / 2.0 ** np.arange(7)
-# By mean and bet, scaled so that no score can lose the whole stake.
-_BETS = np.hstack([_STAKES / (1 + _MEANS), -_STAKES / (1 - _MEANS)])
+_MEANS = np.arange(-999, 1000) / 1000
+_STAKES = 0.9 / 2.0 ** np.arange(7)[:, None]
+# By bet and mean, scaled so that no score can lose the whole stake.
+_BETS = np.vstack([_STAKES / (1 + _MEANS), -_STAKES / (1 - _MEANS)])
 
 
 @lru_cache(maxsize=8)
@@ -42,8 +42,10 @@ class SequentialTest:
             self._log_wealth += deals * _log_gains(score)
             self._deals += deals
             self._total += deals * score
-        wealth = np.exp(np.minimum(self._log_wealth, 100)).mean(axis=1)
-        standing = _MEANS[wealth < 1 / self._error, 0].tolist() or [self.mean]
+        # Most means are ruled out by one bet alone, and need no adding up.
+        near = self._log_wealth.max(axis=0) < np.log(len(_BETS) / self._error)
+        wealth = np.exp(self._log_wealth[:, near]).mean(axis=0)
+        standing = _MEANS[near][wealth < 1 / self._error].tolist() or [self.mean]
         # Out to the nearest means that are ruled out.
         self.low, self.high = round(standing[0] - 0.001, 3), round(standing[-1] + 0.001, 3)
 

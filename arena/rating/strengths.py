@@ -8,6 +8,7 @@ with deals as its clusters.
 import numpy as np
 
 from arena.rating.results import Floats, Results
+from arena.rating.win_rates import Z, student
 
 # A weak normal prior, which keeps a bot that never loses at a finite strength.
 _PRIOR_PRECISION = 0.25
@@ -29,13 +30,18 @@ def fit(results: Results, ahead: Floats) -> tuple[Floats, Floats]:
         strength += step / max(size, 1)
         if size < _CONVERGED:
             break
-    noise = prior.copy()
+    noise, deals = np.zeros_like(prior), np.zeros(results.bots)
     for batch in results:
         surprise = np.zeros(batch.seating.shape)
         for seat, bot, other, won in batch.duels():
             surprise[:, seat] += won - chance[bot, other]
         by_deal = batch.by_deal(surprise)
         noise += by_deal.T @ by_deal
+        deals += np.sign(batch.by_deal(batch.places > 0)).sum(axis=0)
+    # The sandwich is too thin on few deals, by one degree of freedom and by Student's t.
+    freedom = np.maximum(deals - 1, 1)
+    widen = np.sqrt(1 + 1 / freedom) * student(freedom) / Z
+    noise = noise * np.outer(widen, widen) + prior
     inverse = np.linalg.inv(curvature)
     return strength, inverse @ noise @ inverse
 

@@ -1,6 +1,6 @@
 """Each bot's running score."""
 
-from collections.abc import Container, Iterable, Set
+from collections.abc import Container, Iterable, Iterator, Set
 
 from msgspec import Struct
 
@@ -15,6 +15,20 @@ class Outcome(Struct, frozen=True, gc=False):
     forfeits: tuple[int, ...] = ()  # seats
     deal_set: int = 0
     game: int = 0  # with `deal_set`, it names the deal
+
+
+def by_table(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
+    """The games with each table, in all its rotations, as one deal.
+
+    Neighbours matter so much that where tables are only a sample, the luck of the draw outweighs
+    that of the dice.
+    """
+    tables: dict[tuple[int, ...], int] = {}
+    for outcome in outcomes:
+        seating = outcome.seating
+        first = seating.index(min(seating))
+        table = tables.setdefault(seating[first:] + seating[:first], len(tables))
+        yield Outcome(seating, outcome.places, outcome.forfeits, table)
 
 
 class Tally(Struct, frozen=True, gc=False):

@@ -11,13 +11,13 @@ import numpy as np
 
 from arena.rating.results import Floats, Results
 
-_Z = 1.96
+Z = 1.96
 # As if one more deal had gone unevenly, so that a short record with no variance proves little.
 _LEAST_SQUARES = 0.25
 
 
 def intervals(results: Results) -> list[tuple[float, float]]:
-    games, wins, squares, freedom = np.zeros((4, results.bots))
+    games, wins, squares, freedom, alone = np.zeros((5, results.bots))
     for batch in results:
         games += np.bincount(batch.seating.ravel(), minlength=results.bots)
         wins += np.bincount(batch.seating[batch.places == 1], minlength=results.bots)
@@ -32,7 +32,16 @@ def intervals(results: Results) -> list[tuple[float, float]]:
         off = won - played * rate[batch.set_of_deal]
         squares += (off**2 * unbias[batch.set_of_deal]).sum(axis=0)
         freedom += np.where(lone, deals, deals - 1).sum(axis=0)
+        alone += np.where(lone, deals, 0).sum(axis=0)
+    from_the_mean = (alone == freedom) & (freedom > 1)  # which then costs a degree of freedom
+    squares *= np.where(from_the_mean, _ratio(freedom, freedom - 1), 1)
+    freedom -= from_the_mean
     return [_interval(*map(float, bot)) for bot in zip(games, wins, squares, freedom, strict=True)]
+
+
+def student(freedom: Floats) -> Floats:
+    """The 97.5th percentile of Student's t, to first order."""
+    return Z * (1 + (Z**2 + 1) / (4 * freedom))
 
 
 def _interval(games: float, wins: float, squares: float, freedom: float) -> tuple[float, float]:
@@ -40,7 +49,7 @@ def _interval(games: float, wins: float, squares: float, freedom: float) -> tupl
         return 0.0, 1.0
     rate = wins / games
     worth = rate * (1 - rate) * games**2 / (squares + _LEAST_SQUARES) or games
-    z = _Z * (1 + (_Z**2 + 1) / (4 * freedom))  # Student's t, to first order
+    z = float(student(np.array(freedom)))
     middle = (rate + z**2 / (2 * worth)) / (1 + z**2 / worth)
     half = z * sqrt(rate * (1 - rate) / worth + z**2 / (4 * worth**2)) / (1 + z**2 / worth)
     return round(max(middle - half, 0.0), 4), round(min(middle + half, 1.0), 4)

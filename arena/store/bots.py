@@ -9,6 +9,7 @@ from sqlalchemy import Row, and_, func, insert, select, update
 from arena.errors import UsageError, nearest
 from arena.programs.program import Program
 from arena.programs.submission import Submission
+from arena.store import owners
 from arena.store.database import Transaction
 from arena.store.schema import bots, contents, versions
 from arena.store.values import now
@@ -35,9 +36,15 @@ def version_from(row: Row[*tuple[Any, ...]]) -> Version:
     return Version(row.id, row.name, row.number, program, row.submitted_at)
 
 
-def add(tx: Transaction, submission: Submission) -> tuple[Version, Change]:
+def add(
+    tx: Transaction, submission: Submission, owner: str | None = None
+) -> tuple[Version, Change]:
     """Make this content the bot's current version, and bring the bot back if it was retired."""
     name, program = submission.name, submission.program
+    if (stem := owners.name_stem(name)) != owner and owners.exists(tx, stem):
+        raise UsageError(
+            f"The name {name!r} is an entrant's; use another, or `arena submit --owner`."
+        )
     if not tx.scalar(select(contents.c.digest).where(contents.c.digest == program.digest)):
         tx.execute(insert(contents).values(digest=program.digest, archive=submission.archive))
     if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
@@ -72,6 +79,11 @@ def version(tx: Transaction, name: str, number: int) -> Version:
     if row is None:
         raise UsageError(f"The bot {name!r} has no version {number}; see `arena bots`.")
     return version_from(row)
+
+
+def versions_of(tx: Transaction, name: str) -> list[Version]:
+    query = select(versions, bots.c.name).join(bots).where(bots.c.name == name)
+    return [version_from(row) for row in tx.execute(query.order_by(versions.c.number))]
 
 
 def by_name(tx: Transaction) -> dict[str, Bot]:

@@ -15,6 +15,7 @@ from arena.store import schema
 from arena.store.backends import backend_for
 
 Transaction = Connection
+LADDER = -1  # in place of a tournament, for `running`
 _MIGRATIONS = Path(__file__).with_name("migrations")
 _OUR_TABLES = {"alembic_version", "tournaments", "entrants"}
 _ADVICE = {
@@ -64,9 +65,9 @@ class Database:
         """Be the only process that plays this tournament."""
         with self._explained(), self._backend.lock(tournament) as locked:
             if not locked:
+                what = "the ladder" if tournament == LADDER else f"tournament {tournament}"
                 raise ArenaError(
-                    f"Another process is running tournament {tournament}; "
-                    "wait for it, or stop it first."
+                    f"Another process is running {what}; wait for it, or stop it first."
                 )
             yield
 

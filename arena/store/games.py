@@ -1,5 +1,6 @@
 """Stored games, and what bots left beside them."""
 
+import operator
 import zlib
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +13,7 @@ from arena.store.database import Transaction
 from arena.store.schema import faults, games, matches, seats
 from arena.store.values import DamagedError, split
 
-_PAGE = 500
+_PAGE = 200
 
 
 class StoredGame(Struct, frozen=True, gc=False):
@@ -62,6 +63,8 @@ def in_order(
     match: int | None = None,
     entrant: int | None = None,
     with_faults: bool = False,
+    backwards: bool = False,
+    after: StoredGame | None = None,
 ) -> Iterator[StoredGame]:
     """In schedule order, a page at a time. With both filters, the fault is that entrant's."""
     query = _games().where(games.c.tournament_id == tournament)
@@ -74,10 +77,16 @@ def in_order(
         faulty = faulty.where(faults.c.entrant == entrant)
     if with_faults:
         query = query.where(faulty)
-    page = query = query.order_by(games.c.match, games.c.id).limit(_PAGE)
-    while rows := tx.execute(page).all():
-        yield from map(_from_row, rows)
-        page = query.where(tuple_(games.c.match, games.c.id) > (rows[-1].match, rows[-1].id))
+    key = (games.c.match, games.c.id)
+    query = query.order_by(*(column.desc() if backwards else column for column in key)).limit(_PAGE)
+    beyond = operator.lt if backwards else operator.gt
+    while True:
+        page = query.where(beyond(tuple_(*key), (after.match, after.id))) if after else query
+        found = [_from_row(row) for row in tx.execute(page)]
+        yield from found
+        if len(found) < _PAGE:
+            return
+        after = found[-1]
 
 
 def faults_in(tx: Transaction, game_ids: range) -> list[StoredFault]:

@@ -89,6 +89,7 @@ entrants = Table(
     Column("games", BigInteger, nullable=False),
     Column("wins", BigInteger, nullable=False),
     Column("faults", BigInteger, nullable=False),
+    Index("ix_entrants_version", "version_id"),
 )
 
 assessments = Table(
@@ -151,4 +152,59 @@ faults = Table(
     Column("message", Text, nullable=False),
     Column("detail", Text, nullable=False),
     Index("ix_faults_entrant", "tournament_id", "entrant", "game_id"),
+)
+
+owners = Table("owners", metadata, Column("name", Text, primary_key=True))
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name"), nullable=False),
+    Column("hash", Text, nullable=False, unique=True),
+    Column("created_at", Text, nullable=False),
+    Column("revoked", Boolean, nullable=False),
+)
+
+uploads = Table(
+    "uploads",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name"), nullable=False),
+    Column("version_id", ForeignKey("versions.id"), nullable=False),
+    Column("at", Text, nullable=False),
+    Column("by_organiser", Boolean, nullable=False),
+)
+
+ladders = Table(
+    "ladders",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("conditions", Text, nullable=False),  # JSON
+    Column("current", Boolean, nullable=False),
+    Column("assessed", Text),  # JSON
+)
+
+batches = Table(
+    "batches",
+    metadata,
+    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True, autoincrement=False),
+    Column("ladder_id", ForeignKey("ladders.id"), nullable=False),
+    Column("round", Integer, nullable=False),
+    Column("served", Text, nullable=False),  # JSON
+    Column("rated", Boolean, nullable=False),
+)
+
+# A version's tally on a ladder, after each batch that it played in.
+rungs = Table(
+    "rungs",
+    metadata,
+    Column("ladder_id", ForeignKey("ladders.id"), primary_key=True),
+    Column("version_id", ForeignKey("versions.id"), primary_key=True),
+    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
+    Column("mu", Double, nullable=False),
+    Column("sigma", Double, nullable=False),
+    Column("games", BigInteger, nullable=False),
+    Column("wins", BigInteger, nullable=False),
+    Column("faults", BigInteger, nullable=False),
 )

@@ -6,17 +6,20 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Row, func, insert, select, update
+from sqlalchemy import Row, exists, func, insert, select, update
 
 from arena import __version__
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, NotFoundError, UsageError
 from arena.perudo.rules import Rules
 from arena.rating.tally import Tally
 from arena.referee.faults import Limits
 from arena.store.bots import Version, version_from
 from arena.store.database import Transaction
-from arena.store.schema import bots, entrants, tournaments, versions
+from arena.store.schema import batches, bots, entrants, faults, tournaments, versions
 from arena.store.values import DamagedError, now
+
+_NOT_A_BATCH = tournaments.c.id.not_in(select(batches.c.tournament_id))
+_SCORE = [entrants.c[name] for name in Tally.__struct_fields__]
 
 
 class Setup(Struct, frozen=True):
@@ -29,6 +32,7 @@ class Setup(Struct, frozen=True):
     duplicate_deals: bool
     rating: str = "trueskill"
     against: int = 0  # So many entrants, the last ones, are fixed opponents and have no rank.
+    sampled: bool = False  # Not every combination of bots plays.
 
 
 class Tournament(Struct, frozen=True):
@@ -93,19 +97,21 @@ def create(
 
 
 def get(tx: Transaction, number: int | None = None) -> Tournament:
-    """That tournament, or the latest."""
+    """That tournament, or the latest that is not one of the ladder's batches."""
     query = select(tournaments).order_by(tournaments.c.id.desc()).limit(1)
-    row = tx.execute(query if number is None else query.where(tournaments.c.id == number)).first()
+    row = tx.execute(
+        query.where(_NOT_A_BATCH if number is None else tournaments.c.id == number)
+    ).first()
     if row is not None:
         return _tournament_from(row)
     if number is None:
-        raise ArenaError("No tournament has been played yet; start one with `arena tournament`.")
+        raise NotFoundError("No tournament has been played yet; start one with `arena tournament`.")
     raise UsageError(f"There is no tournament {number}; see `arena tournaments`.")
 
 
 def every(tx: Transaction) -> list[Tournament]:
-    """Oldest first."""
-    query = select(tournaments).order_by(tournaments.c.id)
+    """Oldest first, without the ladder's batches."""
+    query = select(tournaments).where(_NOT_A_BATCH).order_by(tournaments.c.id)
     return [_tournament_from(row) for row in tx.execute(query)]
 
 
@@ -123,9 +129,44 @@ def entered_by(tx: Transaction, name: str, number: int | None) -> list[Tournamen
     raise ArenaError(f"{name} did not play in tournament {number}; see `arena tournaments`.")
 
 
-def field_sizes(tx: Transaction) -> dict[int, int]:
-    query = select(entrants.c.tournament_id, func.count()).group_by(entrants.c.tournament_id)
-    return {number: size for number, size in tx.execute(query)}  # noqa: C416 - a result has `keys`
+def entries_of(
+    tx: Transaction, name: str, version: int | None, with_faults: bool
+) -> list[tuple[int, int]]:
+    """Each tournament or batch that the bot played in, newest first, and its number there."""
+    query = select(entrants.c.tournament_id, func.min(entrants.c.number))
+    query = query.select_from(entrants.join(versions).join(bots)).where(bots.c.name == name)
+    if version is not None:
+        query = query.where(versions.c.number == version)
+    if with_faults:
+        its = (
+            faults.c.tournament_id == entrants.c.tournament_id,
+            faults.c.entrant == entrants.c.number,
+        )
+        query = query.where(exists().where(*its))
+    query = query.group_by(entrants.c.tournament_id).order_by(entrants.c.tournament_id.desc())
+    return [(tournament, entrant) for tournament, entrant in tx.execute(query)]
+
+
+def results_of(tx: Transaction, version_id: int) -> list[tuple[str, Tally]]:
+    """When each of the version's finished tournaments began, and its tally there."""
+    query = select(tournaments.c.started_at, *_SCORE).select_from(entrants.join(tournaments))
+    finished = tournaments.c.rated_matches == tournaments.c.matches
+    query = query.where(
+        entrants.c.version_id == version_id, entrants.c.games > 0, finished, _NOT_A_BATCH
+    )
+    return [(at, Tally(*score)) for at, *score in tx.execute(query.order_by(tournaments.c.id))]
+
+
+def version_ids_in(tx: Transaction, numbers: Sequence[int]) -> list[int]:
+    wanted = set(numbers)
+    rows = tx.execute(select(entrants.c.tournament_id, entrants.c.version_id))
+    return sorted({version for tournament, version in rows if tournament in wanted})
+
+
+def field_size(tx: Transaction, tournament: Tournament) -> int:
+    """Without its fixed opponents."""
+    count = tx.scalar(select(func.count()).where(entrants.c.tournament_id == tournament.id))
+    return (count or 0) - tournament.setup.against
 
 
 def last_with_seed(tx: Transaction, seed: str) -> int | None:
@@ -141,15 +182,14 @@ def mark_unsandboxed(tx: Transaction, number: int) -> None:
 
 def entrants_of(tx: Transaction, number: int) -> list[Entrant]:
     """In the order of their numbers in the schedule."""
-    score = [entrants.c[name] for name in Tally.__struct_fields__]
     query = (
-        select(*score, entrants.c.disqualified, versions, bots.c.name)
+        select(*_SCORE, entrants.c.disqualified, versions, bots.c.name)
         .select_from(entrants.join(versions).join(bots))
         .where(entrants.c.tournament_id == number)
         .order_by(entrants.c.number)
     )
     return [
-        Entrant(version_from(row), row.disqualified, Tally(*row[: len(score)]))
+        Entrant(version_from(row), row.disqualified, Tally(*row[: len(_SCORE)]))
         for row in tx.execute(query)
     ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from arena.rating.confidence import METHOD, Confidence
+from arena.rating.tally import by_table
 from arena.store import assessments, tallies, tournaments
 from arena.store.database import Database, Transaction
 from arena.store.tournaments import Entrant, Tournament
@@ -33,7 +34,8 @@ def work_out(tx: Transaction, tournament: Tournament, entrants: Sequence[Entrant
     out = disqualified_among(entrants)
     games = tallies.outcomes(tx, tournament.id, len(entrants), 0, tournament.matches)
     counted = (game for game in games if out.isdisjoint(game.seating))
-    return assess(counted, len(entrants), ranked_among(tournament, entrants))
+    observed = by_table(counted) if tournament.setup.sampled else counted
+    return assess(observed, len(entrants), ranked_among(tournament, entrants))
 
 
 def disqualified_among(entrants: Sequence[Entrant]) -> set[int]:

@@ -64,7 +64,9 @@ def examine(
 
 
 def submit(
-    open_database: Callable[[], Database], examined: Iterable[Submission | RefusedError]
+    open_database: Callable[[], Database],
+    examined: Iterable[Submission | RefusedError],
+    keep: Callable[[Database, Submission], Entered],
 ) -> Iterator[Entered | RefusedError]:
     """Store each sound bot as it comes, so that a broken one holds up no other."""
     database = None  # Not made until there is something to put in it.
@@ -73,9 +75,20 @@ def submit(
             yield found
             continue
         database = database or open_database()
-        with database.write() as tx:
-            entered = Entered(*bots.add(tx, found))
-        yield entered
+        yield keep(database, found)
+
+
+def store(database: Database, submission: Submission) -> Entered:
+    with database.write() as tx:
+        return Entered(*bots.add(tx, submission))
+
+
+def told(name: str, version: int, change: bots.Change) -> str:
+    return {
+        "new": f"Submitted {name} as version {version}.",
+        "unchanged": f"{name} is unchanged at version {version}.",
+        "restored": f"{name} is back at version {version}.",
+    }[change]
 
 
 def _same_content(one: Path, other: Path) -> bool:

@@ -1,7 +1,6 @@
 """Looking up what was played: whole games, lists of games, and one bot's faults and output."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from msgspec import Struct
 
@@ -28,7 +27,15 @@ class BotLog(Struct, frozen=True):
 
 def game(tx: Transaction, game_id: int) -> GameRecord:
     stored = games.get(tx, game_id)
-    return record_of(stored, tournaments.get(tx, stored.tournament), _field(tx, stored.tournament))
+    return record_of(
+        stored, tournaments.get(tx, stored.tournament), field_of(tx, stored.tournament)
+    )
+
+
+def match_up_to(tx: Transaction, game_id: int) -> list[GameRecord]:
+    """That game, after the earlier ones of its match."""
+    wanted = games.get(tx, game_id)
+    return list(records(tx, wanted.tournament, match=wanted.match))[: wanted.number + 1]
 
 
 def records(
@@ -41,7 +48,7 @@ def records(
 ) -> Iterator[GameRecord]:
     """In schedule order, from that tournament or the latest. `won` goes with `bot`."""
     tournament, entrant = locate(tx, bot, number) if bot else (tournaments.get(tx, number), None)
-    field = _field(tx, tournament.id)
+    field = field_of(tx, tournament.id)
     for stored in games.in_order(tx, tournament.id, match, entrant, with_faults):
         if won is None or won == (stored.winner == entrant):
             yield record_of(stored, tournament, field)
@@ -53,7 +60,7 @@ def bot_log(
     tournament, entrant = locate(tx, name, number)
     return BotLog(
         tournament.id,
-        _field(tx, tournament.id)[entrant],
+        field_of(tx, tournament.id)[entrant],
         games.usage_of(tx, tournament.id, entrant),
         games.fault_counts(tx, tournament.id, entrant),
         games.faults_of(tx, tournament.id, entrant, limit, match),
@@ -61,10 +68,9 @@ def bot_log(
     )
 
 
-def stats(tx: Transaction, tournament: Tournament, entrant: int, limit: int | None = None) -> Stats:
-    """From the entrant's games, or the first `limit` of them."""
-    field = _field(tx, tournament.id)
-    stored = islice(games.in_order(tx, tournament.id, entrant=entrant), limit)
+def stats(tx: Transaction, tournament: Tournament, entrant: int) -> Stats:
+    field = field_of(tx, tournament.id)
+    stored = games.in_order(tx, tournament.id, entrant=entrant)
     found = study(field[entrant].name, (record_of(one, tournament, field) for one in stored))
     found.bot.move_seconds, found.field.move_seconds = games.move_times(tx, tournament.id, entrant)
     return found
@@ -76,7 +82,7 @@ def locate(
     """That tournament, or the latest that the bot entered, and the bot's number in it."""
     name = bots.find(tx, name).current.name
     for tournament in reversed(tournaments.entered_by(tx, name, number)):
-        for at, bot in enumerate(_field(tx, tournament.id)):
+        for at, bot in enumerate(field_of(tx, tournament.id)):
             if bot.name == name and version in (None, bot.number):
                 return tournament, at
     raise ArenaError(f"Version {version} of {name} has no such games; see `arena tournaments`.")
@@ -105,5 +111,5 @@ def record_of(stored: StoredGame, tournament: Tournament, field: Sequence[Versio
     )
 
 
-def _field(tx: Transaction, number: int) -> list[Version]:
+def field_of(tx: Transaction, number: int) -> list[Version]:
     return [entrant.version for entrant in tournaments.entrants_of(tx, number)]

@@ -1,6 +1,8 @@
 """A tournament's settings. Flags and the keys of a file are checked here, in the same way."""
 
+import contextlib
 from collections.abc import Callable, Mapping
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     move_time: float = _DEFAULT.move_seconds
     start_time: float = _DEFAULT.start_seconds
     memory: int = _DEFAULT.memory_mb
+    # For a live contest.
+    closes_at: datetime | None = None
+    bots_per_owner: int = 1
+    uploads_per_hour: int = 60
     # The file that these came from, and its own `bots`, which may be paths relative to it.
     file: Path | None = None
     listed: tuple[str, ...] | None = None
@@ -114,6 +120,14 @@ def _preset(value: object) -> str:
     return value
 
 
+def _moment(value: object) -> datetime:
+    """A date alone could mean its start or its end, so it is refused."""
+    with contextlib.suppress(ValueError, OverflowError):
+        if ":" in str(value):
+            return datetime.fromisoformat(str(value).strip()).astimezone()
+    raise ValueError("a date and a time, such as 2030-05-01T17:00:00+02:00")
+
+
 def _system(value: object) -> str:
     if (name := canonical(str(value))) not in SYSTEMS:
         raise ValueError(" or ".join(SYSTEMS))
@@ -155,4 +169,7 @@ KEYS: dict[str, Callable[[object], object]] = {
     "move_time": _seconds,
     "start_time": _seconds,
     "memory": _whole(32, 1_000_000, " of megabytes"),
+    "closes_at": _moment,
+    "bots_per_owner": _whole(1, 100),
+    "uploads_per_hour": _whole(1, 100_000),
 }

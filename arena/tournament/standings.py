@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.rating.tally import Outcome, Tally, add_games
-from arena.store import bots, matches, tallies, tournaments
+from arena.store import bots, ladders, matches, tallies, tournaments
 from arena.store.database import Database, Transaction
 from arena.store.tournaments import Entrant, Tournament
 from arena.tournament import certainty
@@ -23,12 +23,12 @@ _MATCHES_A_STEP = 500
 class Standings(Struct, frozen=True):
     """All of `arena ratings --format json`. Its fields are public."""
 
-    tournament: int
+    tournament: int | None  # None for the ladder
     complete: bool
     played_games: int
     planned_games: int
     sandboxed: bool
-    seed_hash: str
+    seed_hash: str | None
     seed: str | None
     disqualified: list[str]
     rating_system: str
@@ -37,9 +37,8 @@ class Standings(Struct, frozen=True):
     bots: list[Standing]
 
 
-def read(tx: Transaction, tournament: Tournament) -> Standings:
+def read(tx: Transaction, tournament: Tournament, table: Table) -> Standings:
     entrants = tournaments.entrants_of(tx, tournament.id)
-    table = table_of(tx, tournament)
     return Standings(
         tournament.id,
         tournament.complete,
@@ -90,8 +89,13 @@ def catch_up(database: Database, number: int) -> None:
     certainty.store(database, number)
 
 
-def disqualify(database: Database, name: str, number: int | None, undo: bool) -> list[int]:
-    """In that tournament, or in all that the bot entered. Returns those that changed."""
+def disqualify(
+    database: Database, name: str, number: int | None, undo: bool
+) -> tuple[list[int], bool]:
+    """In that tournament, or in all that the bot entered.
+
+    Returns those that changed, and whether any of the ladder's batches did, which are then unrated.
+    """
     changed = []
     with database.write() as tx:
         name = bots.find(tx, name).current.name
@@ -104,13 +108,14 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
                 if entrant.version.name == name and entrant.disqualified == undo:
                     tallies.set_disqualified(tx, tournament.id, at, not undo)
                     changed.append(tournament.id)
+        batches = ladders.unrate_from(tx, changed)
     if not competed:
         raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
     if undo and not changed:
         raise ArenaError(f"{name} is not disqualified, so there is nothing to undo.")
     for tournament in entered:
         catch_up(database, tournament.id)
-    return changed
+    return [number for number in changed if number not in batches], bool(batches)
 
 
 def tallied(

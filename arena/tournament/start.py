@@ -11,7 +11,7 @@ from arena.errors import ArenaError
 from arena.programs.program import Program
 from arena.programs.submission import RefusedError, Submission
 from arena.referee.faults import Limits
-from arena.schedule.plan import PlannedMatch
+from arena.schedule.plan import PlannedMatch, Shape
 from arena.store import bots, matches, tournaments
 from arena.store.bots import Bot, Version
 from arena.store.database import Database
@@ -61,6 +61,7 @@ def draft(
         duplicate_deals=not settings.independent_deals,
         rating=settings.rating,
         against=len(against),
+        sampled=isinstance(size, Shape) and not size.every_combination,
     )
     seated = [by_name[name] for name in (*field.entrants, *against)]
     return Draft(settings.name, setup, size, settings.seed or seeds.new_seed(), seated, submissions)
@@ -105,6 +106,10 @@ def extend(database: Database, number: int | None, games: int, preflight: Prefli
     with database.read() as tx:
         tournament = tournaments.get(tx, number)
         entrants = tournaments.entrants_of(tx, tournament.id)
+        if tournament not in tournaments.every(tx):
+            raise ArenaError(
+                f"{tournament.id} is a batch of the ladder; raise the ladder's --games."
+            )
         dealt = matches.last_deal_set(tx, tournament.id)
     setup = tournament.setup
     if not tournament.complete:

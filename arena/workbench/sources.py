@@ -28,9 +28,7 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
             raise UsageError(f"{word!r} is no game; give an id, FILE or FILE:ID.") from None
     if not path and number is not None:
         with open_database().read() as tx:
-            wanted = history.game(tx, number)
-            games = list(history.records(tx, wanted.tournament, match=wanted.match))
-        return games[: wanted.game + 1]
+            return history.match_up_to(tx, number)
     games = read_file(path)
     ids = [game.id for game in games]
     if number is not None and number not in ids:

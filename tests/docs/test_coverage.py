@@ -22,7 +22,10 @@ def test_every_command_and_flag(name):
     lines = text_of("reference.md").splitlines()
     (row,) = [line for line in lines if re.match(rf"\| `arena {name}[ `]", line)]
     command = command_line.get_command(None, name)
-    flags = {flag for option in command.params for flag in option.opts + option.secondary_opts}
+    parts = [command, *getattr(command, "commands", {}).values()]
+    flags = {
+        flag for part in parts for one in part.params for flag in one.opts + one.secondary_opts
+    }
     flags = {flag for flag in flags if flag.startswith("--")} - {"--db", "--no-sandbox"}
     assert flags == {word for word in quoted(row) if word.startswith("--")}
     assert f"arena {name}" in command.help + (command.epilog or ""), "--help lacks an example"
@@ -31,7 +34,7 @@ def test_every_command_and_flag(name):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("tournaments.md", KEYS),
+        ("tournaments.md contest.md", KEYS),
         ("rules.md", Rules.__struct_fields__),
         ("protocol.md", Turn.__struct_fields__),
         ("reference.md", GameRecord.__struct_fields__),

@@ -20,6 +20,11 @@ def test_intervals_cover_the_truth():
         assert found[f"% of ranks covered at {seats} seats"] >= 93
 
 
+def test_a_sample_of_tables_is_judged_by_table():
+    found = {figure.what: figure.value for figure in simulations.sampled_coverage(tournaments=10)}
+    assert found["% of win rates covered, by table"] > 92 > found["% of win rates covered, by deal"]
+
+
 def test_games_on_one_deal_count_as_one():
     once = [Outcome((0, 1), (1, 2) if game % 5 < 3 else (2, 1), (), 1, game) for game in range(100)]
     single, tenfold = (assess(games, 2, [0, 1]).spreads[0] for games in (once, once * 10))

@@ -62,7 +62,8 @@ def test_flags_win_over_the_file_one_option_at_a_time():
 
 
 def test_every_key_is_a_flag():
-    assert set(KEYS) <= {parameter.name for parameter in tournament.params}
+    for_the_site = {"closes_at", "bots_per_owner", "uploads_per_hour"}
+    assert set(KEYS) - {parameter.name for parameter in tournament.params} == for_the_site
 
 
 def contest(*bots):

@@ -29,6 +29,10 @@ LANGUAGES = {
 }
 
 
+def starter_path(language: str) -> Path:
+    return samples_folder() / "starters" / LANGUAGES[language].starter
+
+
 def write_new(name: str, language: str | None) -> tuple[Path, str]:
     """The file, and the command that tries it. The name's extension may choose the language."""
     by_suffix = {Path(each.starter).suffix: key for key, each in LANGUAGES.items()}
@@ -36,7 +40,7 @@ def write_new(name: str, language: str | None) -> tuple[Path, str]:
     if language and implied and language != implied:
         raise UsageError(f"{name} is no name for a {language} file; leave out its extension.")
     chosen = LANGUAGES[language or implied or "python"]
-    starter = samples_folder() / "starters" / chosen.starter
+    starter = starter_path(language or implied or "python")
     path = Path(name if implied else name + starter.suffix)
     names = {"source": shlex.quote(str(path)), "stem": shlex.quote(str(path.with_suffix("")))}
     build = chosen.build.format(**names)

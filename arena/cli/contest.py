@@ -1,0 +1,132 @@
+"""`serve`, `ladder` and `report`."""
+
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from arena import text
+from arena.cli import options, output, ratings
+from arena.contest.ladder import climb
+from arena.errors import ArenaError, UsageError
+from arena.tournament.cluster.address import Tls
+from arena.tournament.local import usable_cores
+from arena.tournament.venue import open_venue
+from arena.tournament.worker_log import log_to
+
+_file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
+_TURNS_A_WORKER, _TURNS_ON_A_CLUSTER = 4, 1000
+
+
+def _require_web() -> None:
+    if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
+        raise ArenaError("This needs the web pages; install perudo-arena with its [web] extra.")
+
+
+@click.command()
+@_file
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="P", show_default=True)
+@click.option("--tls-cert", type=options.PATH, help="Serve HTTPS with this certificate.")
+@click.option("--tls-key", type=options.PATH, help="That certificate's key.")
+@options.config_option
+@options.common
+def serve(
+    file: Path | None,
+    host: str,
+    port: int,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    config: Path | None,
+) -> None:
+    """Serve the contest's site, where entrants upload bots and all can follow the results.
+
+    \b
+    Example:
+      arena serve contest.toml
+    """
+    if file and config:
+        raise UsageError("Give the contest's file once: by itself, or with --config.")
+    _require_web()
+    from arena.web.server import listen, run
+
+    settings = options.settings(file or config, {})
+    with listen(host, port, tls_cert, tls_key, output.warn) as door:
+        run(door, options.database(create=True), settings, options.sandboxed(), output.note)
+
+
+@click.command()
+@_file
+@click.option("--games", metavar="N", help="Each version's share of games.  [default: 400]")
+@click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@click.option("--until-idle", is_flag=True, help="Stop once all have had their share.")
+@options.cluster
+@click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
+@options.common
+def ladder(
+    file: Path | None,
+    until_idle: bool,
+    cluster: str | None,
+    tls_ca_file: Path | None,
+    tls_cert: Path | None,
+    tls_key: Path | None,
+    log: str | None,
+    **flags: object,
+) -> None:
+    """Keep the active bots playing and rated, until it is stopped.
+
+    \b
+    Example:
+      arena ladder contest.toml
+    """
+    settings, sandboxed = options.settings(file, flags), options.sandboxed()
+    if settings.listed or settings.against:
+        output.warn("The ladder plays all the active bots; `bots` and `against` are for the final.")
+    if not sandboxed:
+        output.warn("The sandbox is off, so these bots, and any uploaded, can do all that you can.")
+    if log:
+        log_to(log)
+    tls = Tls(tls_ca_file, tls_cert, tls_key)
+    venue = partial(open_venue, cluster, tls, settings.workers, sandboxed, output.warn)
+    turns = (
+        _TURNS_ON_A_CLUSTER if cluster else _TURNS_A_WORKER * (settings.workers or usable_cores())
+    )
+    idle = False
+    for played in climb(options.database(create=True), settings, sandboxed, venue, turns):
+        if played:
+            games = text.counted(played.batch.games, "game")
+            output.note(f"Batch {played.batch.id}: {games} among {played.bots} bots.")
+        elif until_idle:
+            break
+        elif not idle:
+            output.note("There is nothing to play; waiting for new bots.")
+        idle = not played
+    ratings.print_ratings(options.read_board(None, ladder=True), "table")
+
+
+@click.command()
+@click.argument("folder", type=options.PATH, metavar="DIR")
+@options.board
+@click.option(
+    "--replays",
+    type=click.IntRange(0, 10_000),
+    default=60,
+    metavar="N",
+    show_default=True,
+    help="The most games to include.",
+)
+@options.common
+def report(folder: Path, number: int | None, ladder: bool, replays: int) -> None:
+    """Write the results as a static site, which opens from disk.
+
+    \b
+    Example:
+      arena report results
+    """
+    _require_web()
+    from arena.web.report import write_report
+
+    board = options.read_board(number, ladder)
+    with options.database().read() as tx:
+        output.say(f"Open {write_report(tx, board, folder, replays)}")

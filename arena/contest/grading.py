@@ -1,0 +1,91 @@
+"""What an organiser needs at the end: a row for each owner, and everyone's source."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from arena.errors import UsageError
+from arena.programs.program import unpack, write_out
+from arena.programs.samples import sample_paths
+from arena.programs.starters import starter_path
+from arena.programs.submission import read_submission
+from arena.store import bots, owners
+from arena.store.database import Transaction
+from arena.tournament.standings import Standings
+
+_FROM_THE_TABLE = ("rank", "rank_low", "rank_high", "rating", "games", "wins", "faults")
+COLUMNS = (
+    *("owner", "status", "bot", "version", "uploaded_at", "by_organiser", *_FROM_THE_TABLE),
+    *("win_rate", "win_rate_low", "win_rate_high"),
+)
+_COMMENT_OR_SPACE = {".py": rb'(?s:""".*?""")|#.*|\s', ".js": rb"(?s:/\*.*?\*/)|//.*|\s"}
+
+
+def grades(tx: Transaction, table: Standings) -> Iterator[list[object]]:
+    """Each owner's best bot, by `COLUMNS`."""
+    best = {owners.name_stem(row.name): row for row in reversed(table.bots)}
+    disqualified = set(map(owners.name_stem, table.disqualified))
+    uploads = owners.all_uploads(tx)
+    for owner in owners.every(tx):
+        row = best.get(owner)
+        theirs = [upload for upload in uploads if upload.owner == owner]
+        if row:
+            theirs = [up for up in theirs if (up.bot, up.version) == (row.name, row.version)]
+        cells: dict[str, object] = {"owner": owner, "status": "no entry"}
+        if theirs:
+            cells |= {
+                name: getattr(theirs[-1], name) for name in ("bot", "version", "by_organiser")
+            }
+            cells["uploaded_at"] = theirs[-1].at
+            cells["status"] = "disqualified" if owner in disqualified else "did not play"
+        if row and row.games:
+            cells |= {name: getattr(row, name) for name in (*_FROM_THE_TABLE, *COLUMNS[-2:])}
+            cells |= {"status": "played", "win_rate": round(row.wins / row.games, 4)}
+        yield [cells.get(name) for name in COLUMNS]
+
+
+def write_sources(tx: Transaction, folder: Path) -> dict[str, tuple[Path, list[str]]]:
+    """Write each active bot, the samples aside. Returns where, and what else is the same as it."""
+    if folder.exists() and any(folder.iterdir()):
+        raise UsageError(f"{folder} is not empty, and was left alone; name a new folder.")
+    starters = map(starter_path, ("python", "javascript"))
+    alike: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
+    shipped = set()
+    for path in (*sample_paths(), *starters):
+        sample = read_submission(path, path.stem)
+        shipped.add((sample.name, sample.program.digest))
+        alike[_essence(sample.archive)].append(("", f"the sample {path.name}"))
+    written = {}
+    for name, bot in bots.by_name(tx).items():
+        program, owned = bot.current.program, owners.exists(tx, owners.name_stem(name))
+        if not bot.retired and (owned or (name, program.digest) not in shipped):
+            archive = bots.archive(tx, program.digest)
+            written[name] = (_new_folder(folder, name), _essence(archive))
+            write_out(archive, written[name][0])
+            alike[written[name][1]].append((owners.name_stem(name), name))
+    return {
+        name: (path, [what for whose, what in alike[essence] if whose != owners.name_stem(name)])
+        for name, (path, essence) in written.items()
+    }
+
+
+def _essence(archive: bytes) -> bytes:
+    """The same for programs that differ only in comments and spacing."""
+    digest = hashlib.sha256()
+    for path, content in sorted(unpack(archive).items()):
+        if pattern := _COMMENT_OR_SPACE.get(Path(path).suffix):
+            content = re.sub(pattern, b"", content)
+        digest.update(hashlib.sha256(content).digest())
+    return digest.digest()
+
+
+def _new_folder(parent: Path, name: str) -> Path:
+    plain = re.sub(r"[^\w .-]", "_", name)[:50].strip(". ") or "bot"
+    path, number = parent / plain, 1
+    while path.exists():
+        number += 1
+        path = parent / f"{plain}-{number}"
+    path.mkdir(parents=True)
+    return path

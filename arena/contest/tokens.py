@@ -1,0 +1,93 @@
+"""Owners, and the tokens that they sign in with."""
+
+import csv
+import hashlib
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from arena import text
+from arena.errors import UsageError, nearest
+from arena.programs.submission import checked_name
+from arena.store import bots, owners
+from arena.store.database import Database, Transaction
+
+_MAX_OWNER = 100
+_HEADINGS = ("name", "names", "owner", "owners")
+
+
+def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
+    """A new token for each, all or none. Only its hash is stored."""
+    made = [(owner_name(name), f"perudo_{secrets.token_urlsafe(24)}") for name in names]
+    with database.write() as tx:
+        taken = {owners.name_stem(name) for name in bots.by_name(tx)}
+        for owner, token in made:
+            if not owners.exists(tx, owner):
+                if owner in taken:
+                    raise UsageError(
+                        f"A bot is already named {owner!r}, and this owner could replace it; "
+                        "give the owner another name."
+                    )
+                owners.add(tx, owner)
+            owners.add_token(tx, owner, _hashed(token))
+    return made
+
+
+def holder(database: Database, token: str) -> str | None:
+    with database.read() as tx:
+        return owners.holder(tx, _hashed(token.strip()))
+
+
+def revoke(database: Database, owner: str) -> int:
+    with database.write() as tx:
+        return owners.revoke(tx, known_owner(tx, owner))
+
+
+def known_owner(tx: Transaction, name: str) -> str:
+    owner = owner_name(name)
+    if not owners.exists(tx, owner):
+        guess = nearest(owner, owners.every(tx))
+        advice = f"did you mean {guess!r}?" if guess else "add one with `arena token create`."
+        raise UsageError(f"There is no owner {owner!r}; {advice}")
+    return owner
+
+
+def owner_name(typed: str) -> str:
+    name = typed.strip()
+    if not 0 < len(name) <= _MAX_OWNER or ":" in name or text.one_line(name) != name:
+        raise UsageError(
+            f"{text.one_line(name, 40)!r} can't be an owner's name; "
+            f"use 1 to {_MAX_OWNER} printable characters, with no colon."
+        )
+    return checked_name(name)
+
+
+def read_names(path: Path) -> list[str]:
+    """One name a line, as a person types them or a spreadsheet saves one column."""
+    try:
+        lines = text.decode(path.read_bytes()).split("\n")
+    except ValueError as error:
+        raise UsageError(f"{path} {error}") from None
+    names: list[str] = []
+    for number, line in enumerate(lines, 1):
+        line = " ".join(line.strip(",; \t\xa0").replace("\t", ";").split())
+        cells = next(csv.reader([line])) if line.startswith('"') else [line]
+        if len(cells) > 1 or ";" in line or ("," in line and not line.startswith('"')):
+            raise UsageError(
+                f"Line {number} of {path} has more than one column; keep only the names, "
+                'and put one with a comma in "quotes".'
+            )
+        if line and (names or cells[0].casefold() not in _HEADINGS):
+            if (name := owner_name(cells[0])) in names:
+                raise UsageError(
+                    f"Line {number} of {path} repeats {name!r}; make each name unique."
+                )
+            names.append(name)
+    if not names:
+        raise UsageError(f"{path} has no names; put one on each line.")
+    return names
+
+
+def _hashed(token: str) -> str:
+    # A token has 192 random bits, so a fast hash is enough.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

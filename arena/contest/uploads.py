@@ -1,0 +1,80 @@
+"""Takes an owner's bot into the contest."""
+
+import os
+import re
+import tempfile
+from datetime import UTC, datetime
+from pathlib import Path
+
+from arena import text
+from arena.errors import ArenaError
+from arena.programs.submission import RefusedError, Submission, checked_name
+from arena.store import bots, owners
+from arena.store.database import Database, Transaction
+from arena.store.values import now
+from arena.tournament import entry
+from arena.tournament.entry import Entered
+from arena.tournament.settings import Settings
+
+
+class NotAllowedError(ArenaError):
+    """The contest takes no such upload, whatever the bot."""
+
+
+def bot_name(owner: str, label: str | None) -> str:
+    label = (label or "").strip()
+    return checked_name(f"{owner}:{label}") if label else owner
+
+
+def closed(settings: Settings) -> str | None:
+    """Why uploads are over, if they are."""
+    if settings.closes_at and datetime.now(UTC) >= settings.closes_at:
+        return f"Uploads closed at {settings.closes_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
+    return None
+
+
+def receive(
+    database: Database, settings: Settings, name: str, filename: str, content: bytes, at: str
+) -> Entered:
+    """Try the file in the sandbox, and store it as the bot `name`, uploaded `at`."""
+    owner = owners.name_stem(name)
+    with database.read() as tx:
+        _require_room(tx, owner, name, settings.bots_per_owner)
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        path = Path(folder, _plain(filename))
+        path.write_bytes(content)
+        (found,) = entry.examine({name: path}, settings, sandboxed=True, check=True)
+    if isinstance(found, RefusedError):
+        raise RefusedError(str(found).replace(folder + os.sep, ""), found.detail)
+    with database.write() as tx:
+        _require_room(tx, owner, name, settings.bots_per_owner)
+        return _store(tx, found, at, by_organiser=False)
+
+
+def enter_for(database: Database, submission: Submission) -> Entered:
+    """The organiser's way in, which knows no deadline and no limit."""
+    with database.write() as tx:
+        return _store(tx, submission, now(), by_organiser=True)
+
+
+def _store(tx: Transaction, submission: Submission, at: str, by_organiser: bool) -> Entered:
+    owner = owners.name_stem(submission.name)
+    entered = Entered(*bots.add(tx, submission, owner))
+    owners.add_upload(tx, owner, entered.version.id, at, by_organiser)
+    return entered
+
+
+def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:
+    active = [its for its, bot in bots.by_name(tx).items() if not bot.retired]
+    theirs = [its for its in active if owners.name_stem(its) == owner]
+    if name not in theirs and len(theirs) >= most:
+        raise NotAllowedError(
+            f"Each entrant may have {text.counted(most, 'bot')}, and you have "
+            f"{text.listed(theirs)}; upload under the same name to replace one."
+        )
+
+
+def _plain(filename: str) -> str:
+    """The name that a browser sent, with nothing in it that could leave the folder."""
+    stem, suffix = os.path.splitext(re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", filename)[-1]))
+    return (stem.strip(". ")[:40] or "bot") + suffix[:10]

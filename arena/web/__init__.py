@@ -1,0 +1,1 @@
+"""The contest's site. It holds no logic of its own, and loads nothing from another host."""

@@ -1,0 +1,123 @@
+"""Admits uploads. Each is refused as early as it can be, and checks wait in a bounded queue."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from math import ceil
+from time import monotonic
+
+from fastapi import HTTPException, Request
+from starlette.datastructures import FormData, UploadFile
+from starlette.requests import ClientDisconnect
+
+from arena.contest import uploads
+from arena.contest.remote import Receipt
+from arena.errors import UsageError
+from arena.programs.files import MAX_BYTES
+from arena.sandbox.process import MB
+from arena.store.database import Database
+from arena.store.values import now
+from arena.tournament.settings import Settings
+
+_CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
+_MOST_WAITING = 100
+_FORM_BYTES = 16 * 1024  # all of a form but its file
+_SENDING_SECONDS = 300
+_HOUR = 3600
+
+
+class Intake:
+    def __init__(
+        self,
+        database: Database,
+        settings: Settings,
+        refusal: Callable[[], str | None],
+        stored: Callable[[], None],
+    ) -> None:
+        self._database = database
+        self._settings = settings
+        self._refusal = refusal
+        self._stored = stored
+        self._checkers = ThreadPoolExecutor(_CHECKERS, "check")
+        self._busy: set[str] = set()
+        self._recent: dict[str, deque[float]] = defaultdict(deque)
+
+    async def take(
+        self, request: Request, owner: str, vouch: Callable[[FormData], None] | None = None
+    ) -> Receipt:
+        """`vouch` may raise, once the form is read."""
+        self._require_open()
+        require_length(request, MAX_BYTES + _FORM_BYTES, f"A bot may take {MAX_BYTES // MB} MB.")
+        self._admit(owner)
+        self._busy.add(owner)
+        try:
+            form = await read_form(request, files=1)
+            try:
+                if vouch:
+                    vouch(form)
+                # Again, or an upload begun in time could be finished at leisure.
+                self._require_open()
+                return await self._check(owner, form, now())
+            finally:
+                await form.close()
+        finally:
+            self._busy.discard(owner)
+
+    async def _check(self, owner: str, form: FormData, at: str) -> Receipt:
+        file, label = form.get("file"), form.get("label")
+        if not isinstance(file, UploadFile) or not file.filename:
+            raise HTTPException(400, "No bot was sent; choose a file, in the field `file`.")
+        try:
+            name = uploads.bot_name(owner, label if isinstance(label, str) else None)
+        except UsageError as error:
+            raise HTTPException(400, "That label is too long, or not plain text.") from error
+        entered = await asyncio.get_running_loop().run_in_executor(
+            self._checkers,
+            lambda: uploads.receive(
+                self._database, self._settings, name, file.filename or "", file.file.read(), at
+            ),
+        )
+        self._stored()
+        return Receipt(entered.version.name, entered.version.number, entered.change)
+
+    def _require_open(self) -> None:
+        if why := self._refusal():
+            raise HTTPException(403, why)
+
+    def _admit(self, owner: str) -> None:
+        recent, most = self._recent[owner], self._settings.uploads_per_hour
+        while recent and recent[0] < monotonic() - _HOUR:
+            recent.popleft()
+        if owner in self._busy:
+            raise _later("Your last upload is still being checked; wait for its result.", 5)
+        if len(recent) >= most:
+            wait = ceil(recent[0] + _HOUR - monotonic())
+            why = f"The limit is {most} uploads an hour; try again in {ceil(wait / 60)} min."
+            raise _later(f"{why} `arena check` runs the same trial at home.", wait)
+        if len(self._busy) >= _MOST_WAITING:
+            raise _later("Many uploads are waiting to be checked; try again in a minute.", 60)
+        recent.append(monotonic())
+
+
+def require_length(request: Request, most: int = _FORM_BYTES, limit: str = "") -> None:
+    """The server reads no more than a request declares, so this is a real bound."""
+    declared = request.headers.get("content-length", "")
+    if not declared.isdecimal() or "transfer-encoding" in request.headers:
+        raise HTTPException(411, "The request must state its Content-Length.")
+    if int(declared) > most:
+        raise HTTPException(413, f"That is too large. {limit}".strip())
+
+
+async def read_form(request: Request, files: int) -> FormData:
+    try:
+        async with asyncio.timeout(_SENDING_SECONDS):
+            return await request.form(max_files=files, max_fields=8)
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The form took too long to arrive; try again.") from None
+    except ValueError:
+        raise HTTPException(400, "The form is malformed; send multipart/form-data.") from None
+
+
+def _later(why: str, seconds: int) -> HTTPException:
+    return HTTPException(429, why, {"Retry-After": str(seconds)})

@@ -1,0 +1,54 @@
+"""The results as a folder of pages that need no server."""
+
+import shutil
+from itertools import zip_longest
+from pathlib import Path
+
+import msgspec
+
+from arena import lab
+from arena.contest import profile, replay
+from arena.contest.board import Board
+from arena.errors import UsageError
+from arena.store.database import Transaction
+from arena.tournament import history
+from arena.web.render import STATIC, DiskLinks, Renderer
+
+_MARK = Path("static", "replay.js")  # An earlier report has it, and may be replaced.
+
+
+def write_report(tx: Transaction, board: Board, folder: Path, replays: int) -> Path:
+    """Returns its front page."""
+    _clear(folder)
+    number = board.standings.tournament
+    rows = board.standings.bots
+    picks = {row.name: profile.highlights(tx, row.name, row.version, number) for row in rows}
+    in_turn = (line.id for turn in zip_longest(*picks.values()) for line in turn if line)
+    chosen = list(dict.fromkeys(in_turn))[:replays]
+    links = DiskLinks({row.name: row.rank for row in rows}, set(chosen))
+    renderer = Renderer(board.title, links)
+
+    def write(name: str | None, template: str, **values: object) -> None:
+        (folder / str(name)).write_text(renderer.render(template, **values), encoding="utf-8")
+
+    shutil.copytree(STATIC, folder / "static", dirs_exist_ok=True)
+    write(
+        links.home, "board", board=board, drawn=renderer.render("_board", board=board), latest=None
+    )
+    for name, lines in picks.items():
+        page = profile.GamePage([line for line in lines if line.id in chosen], None)
+        write(links.bot(name), "bot", bot=profile.profile(tx, name), page=page, logs=None)
+    for game in chosen:
+        match = [replay.public(record) for record in history.match_up_to(tx, game)]
+        write(links.game(game), "game", game=msgspec.to_builtins(replay.replay_of(match[-1])))
+        lab.write_games(folder / links.download(game), match)
+    return folder / links.home
+
+
+def _clear(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if any(folder.iterdir()) and not (folder / _MARK).exists():
+        raise UsageError(f"{folder} holds other files, and was left alone; name a new folder.")
+    for pattern in ("bot-[0-9]*.html", "game-[0-9]*.html", "game-[0-9]*.jsonl"):
+        for stale in folder.glob(pattern):
+            stale.unlink()

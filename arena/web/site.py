@@ -1,0 +1,78 @@
+"""What every route shares."""
+
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Path, Query, Request
+
+from arena.contest import board, profile, tokens
+from arena.contest.board import Board
+from arena.contest.profile import Profile
+from arena.contest.terms import Terms, terms_of
+from arena.store.database import Database, Transaction
+from arena.tournament.settings import Settings
+from arena.web.cache import Cache
+from arena.web.intake import Intake
+from arena.web.render import Links, Renderer
+
+COOKIE = "arena_token"
+_MAX_ID = 2**31 - 1
+_T = TypeVar("_T")
+
+
+class Site:
+    def __init__(self, database: Database, settings: Settings, obstacle: str | None) -> None:
+        """`obstacle` says why no upload can be taken, if that is so."""
+        self.database = database
+        self._settings = settings
+        self._obstacle = obstacle
+        self.renderer = Renderer(self.terms().name, Links())
+        self.intake = Intake(database, settings, lambda: self.terms().refusal, self._forget)
+        self._boards: Cache[tuple[Board, str]] = Cache()
+        self._profiles: Cache[Profile] = Cache()
+
+    def terms(self) -> Terms:
+        return terms_of(self._settings, self._obstacle)
+
+    def read(self, query: Callable[[Transaction], _T]) -> _T:
+        with self.database.read() as tx:
+            return query(tx)
+
+    def board(self, number: int | None, ladder: bool) -> tuple[Board, str]:
+        """With its HTML."""
+
+        def work() -> tuple[Board, str]:
+            found = self.read(lambda tx: board.chosen(tx, number, ladder))
+            return found, self.renderer.render("_board", board=found)
+
+        return self._boards.get((number, ladder), work)
+
+    def profile(self, name: str) -> Profile:
+        return self._profiles.get(name, lambda: self.read(lambda tx: profile.profile(tx, name)))
+
+    def _forget(self) -> None:
+        self._boards.clear()
+        self._profiles.clear()
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]
+
+
+def bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token if scheme.lower() == "bearer" else ""
+
+
+def _viewer(request: Request, site: TheSite) -> str | None:
+    token = bearer(request) or request.cookies.get(COOKIE)
+    return tokens.holder(site.database, token) if token else None
+
+
+Viewer = Annotated[str | None, Depends(_viewer)]
+Id = Annotated[int, Path(ge=1, le=_MAX_ID)]
+OptionalId = Annotated[int | None, Query(ge=1, le=_MAX_ID)]

@@ -1,0 +1,169 @@
+// Steps through a game. A bot's words only ever enter the page as text nodes.
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+const game = JSON.parse(byId("game").textContent);
+const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const MOVE_MS = 1100;
+const REVEAL_MS = 3000;
+const RING_SEATS = 6;
+const narrow = matchMedia("(max-width: 46rem)");
+
+// A frame is a round with its first `made` moves. Each round ends with its cups lifted.
+const frames = game.rounds.flatMap((round, number) => [
+  ...Array.from({ length: round.moves.length + 1 }, (_, made) => ({ round, number, made })),
+  { round, number, made: round.moves.length, revealed: true },
+]);
+let at = 0;
+let timer = null;
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children.filter((child) => child !== null));
+  return made;
+}
+
+function die(face, look = "") {
+  const cells = Array.from({ length: 9 }, (_, cell) => element("i", PIPS[face].includes(cell) ? "pip" : ""));
+  const made = element("span", `die ${look}`, ...cells);
+  made.dataset.face = face;
+  made.setAttribute("role", "img");
+  made.setAttribute("aria-label", look === "lit" ? `${face}, which counts` : face);
+  return made;
+}
+
+const viewer = () => (byId("seat").value === "" ? null : Number(byId("seat").value));
+const odds = (move) => `${Math.round(100 * move.odds[viewer() ?? move.seat])}%`;
+
+function hand({ round, revealed }, seat) {
+  const dice = round.hands[seat];
+  if (!dice.length) return [];
+  if (revealed) return dice.map((face, index) => die(face, round.counting[seat][index] ? "lit" : "dim"));
+  if (viewer() === null || viewer() === seat) return dice.map((face) => die(face));
+  const cup = element("span", "cup", dice.length);
+  cup.setAttribute("role", "img");
+  cup.setAttribute("aria-label", `${dice.length} hidden dice`);
+  return [cup];
+}
+
+function seatAt(frame, seat, moves) {
+  const own = moves.findLast((move) => move.seat === seat);
+  const out = !frame.round.hands[seat].length;
+  const said = element("div", "said", out ? `Out, in place ${game.places[seat]}` : (own?.told ?? null));
+  if (own?.say) said.append(element("q", "", own.say));
+  const made = element("div", "seat", element("div", "hand", ...hand(frame, seat)), element("bdi", "plate", game.bots[seat]), said);
+  made.classList.toggle("out", out);
+  made.classList.toggle("acting", !frame.revealed && moves.at(-1)?.seat === seat);
+  made.classList.toggle("loser", Boolean(frame.revealed) && frame.round.loser === seat);
+  // Play goes clockwise, and the viewer sits nearest.
+  const angle = (2 * Math.PI * (seat - (viewer() ?? 0))) / game.bots.length;
+  made.style.setProperty("--x", `${50 - 35 * Math.sin(angle)}%`);
+  made.style.setProperty("--y", `${51 + 35 * Math.cos(angle)}%`);
+  return made;
+}
+
+function middle({ round, number, revealed }, moves) {
+  const line = (words) => element("p", "", words);
+  const claim = (...parts) => element("div", "claim", ...parts);
+  const last = moves.at(-1);
+  const bid = moves.findLast((move) => move.face);
+  if (!last) {
+    const dice = `${round.hands.flat().length} dice`;
+    return [claim(`Round ${number}`), line(round.palifico ? `${dice}. Palifico: aces are not wild` : dice)];
+  }
+  if (at === frames.length - 1) return [line(round.verdict), claim(`${game.bots[game.places.indexOf(1)].slice(0, 24)} wins`)];
+  if (revealed) return [...(bid ? [claim(`${bid.quantity} ×`, die(bid.face))] : []), line(round.verdict)];
+  if (last !== bid) return [claim(`${last.told[0].toUpperCase()}${last.told.slice(1)}!`), line(game.bots[last.seat].slice(0, 40))];
+  const whose = viewer() === null ? "the bidder’s" : "your";
+  return [claim(`${bid.quantity} ×`, die(bid.face)), line(`${odds(bid)} likely, by ${whose} dice`)];
+}
+
+function draw() {
+  const frame = frames[at];
+  const moves = frame.round.moves.slice(0, frame.made);
+  byId("felt").classList.toggle("crowded", narrow.matches || game.bots.length > RING_SEATS);
+  byId("felt").querySelectorAll(".seat").forEach((seat) => seat.remove());
+  byId("felt").append(...game.bots.map((_, seat) => seatAt(frame, seat, moves)));
+  byId("middle").replaceChildren(...middle(frame, moves));
+  byId("round").textContent = `Round ${frame.number}${frame.round.palifico ? ", palifico" : ""}`;
+  byId("moves").replaceChildren(
+    ...moves.map((move) =>
+      element("li", "", element("bdi", "", game.bots[move.seat]), element("b", "", move.told), element("small", "", move.face ? odds(move) : null)),
+    ),
+  );
+  byId("moves").scrollTop = byId("moves").scrollHeight;
+  byId("position").value = at;
+  byId("link").hash = `move=${at}${viewer() === null ? "" : `&seat=${viewer()}`}`;
+}
+
+function go(to) {
+  at = Math.max(0, Math.min(to, frames.length - 1));
+  draw();
+}
+
+function pause() {
+  clearTimeout(timer);
+  timer = null;
+  byId("play").textContent = "Play";
+}
+
+function step(to) {
+  pause();
+  go(to);
+  history.replaceState(null, "", byId("link").hash);
+}
+
+function playOn() {
+  if (at === frames.length - 1) return step(at);
+  byId("play").textContent = "Pause";
+  const wait = (frames[at].revealed ? REVEAL_MS : MOVE_MS) / byId("speed").value;
+  timer = setTimeout(() => {
+    go(at + 1);
+    playOn();
+  }, wait);
+}
+
+function toggle() {
+  if (timer) return step(at);
+  go(at === frames.length - 1 ? 0 : at + 1);
+  playOn();
+}
+
+function startOf(number) {
+  const found = frames.findIndex((frame) => frame.number === Math.max(number, 0));
+  return found < 0 ? frames.length - 1 : found;
+}
+
+function followLink() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  byId("seat").value = Object.hasOwn(game.bots, wanted.get("seat")) ? wanted.get("seat") : "";
+  pause();
+  go(wanted.has("round") ? startOf(parseInt(wanted.get("round")) || 0) : parseInt(wanted.get("move")) || 0);
+}
+
+const KEYS = {
+  " ": toggle,
+  ArrowLeft: () => step(at - 1),
+  ArrowRight: () => step(at + 1),
+  "[": () => step(startOf(frames[at].number - (frames[at].made ? 0 : 1))),
+  "]": () => step(startOf(frames[at].number + 1)),
+  Home: () => step(0),
+  End: () => step(frames.length),
+};
+
+addEventListener("keydown", (event) => {
+  const ownKey = event.target.matches("select") || (event.key === " " && event.target.matches("button"));
+  if (ownKey || event.altKey || event.ctrlKey || event.metaKey || !KEYS[event.key]) return;
+  event.preventDefault();
+  KEYS[event.key]();
+});
+addEventListener("hashchange", () => location.hash.includes("=") && followLink());
+narrow.addEventListener("change", draw);
+byId("play").addEventListener("click", toggle);
+byId("back").addEventListener("click", KEYS.ArrowLeft);
+byId("forward").addEventListener("click", KEYS.ArrowRight);
+byId("seat").addEventListener("change", draw);
+byId("position").addEventListener("input", (event) => step(Number(event.target.value)));
+byId("position").max = frames.length - 1;
+followLink();

@@ -1,0 +1,83 @@
+"""The site under load, on loopback, with the ladder running."""
+
+import contextlib
+import shutil
+import subprocess
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection, HTTPException
+from itertools import cycle
+from pathlib import Path
+from random import Random
+from statistics import median, quantiles
+from time import perf_counter, sleep
+
+from benchmarks import rig
+from benchmarks.rig import Figure
+
+_BOTS, _CLIENTS, _SECONDS = 20, 50, 30
+_THINKING_SECONDS = 1  # on average, between one client's pages
+# One die each makes the games quick to play. No page's cost depends on their length but a replay's.
+_CONTEST = "table_size = 2\nmatch_games = 25\nrule = { dice = 1 }\n"
+_Timing = tuple[str, float | None]  # None for an error
+
+
+def web() -> Iterator[Figure]:
+    Path("load.toml").write_text(_CONTEST)
+    few, many = (_under_load(games) for games in (1000, 100_000))
+    times = [[1000 * s for path, s in run if path == "/" and s is not None] for run in (few, many)]
+    slowest = [f"{quantiles(each, n=20)[-1]:.0f} ms" for each in times]
+    yield Figure(
+        "the leaderboard's time with 100,000 games over 1,000",
+        median(times[1]) / median(times[0]),
+        f"{median(times[1]):.1f} ms over {median(times[0]):.1f} ms; "
+        f"95th percentiles {slowest[1]} and {slowest[0]}",
+    )
+    errors = sum(seconds is None for _, seconds in few + many)
+    yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(few + many):,} requests")
+
+
+def _under_load(games: int) -> list[_Timing]:
+    database = Path(shutil.copy(rig.field(_BOTS), f"load-{games}.db"))
+    rig.timed(database, "ladder", "load.toml", "--until-idle", "--games", 2 * games // _BOTS)
+    with (
+        _running(database, "ladder", "load.toml", "--games", 10_000_000),
+        _running(database, "serve", "load.toml", "--port", 0) as said,
+        ThreadPoolExecutor(_CLIENTS) as clients,
+    ):
+        port = int(said.rpartition(":")[2])
+        visits = clients.map(lambda number: _browse(port, Random(number)), range(_CLIENTS))
+        return [timing for visit in visits for timing in visit]
+
+
+@contextlib.contextmanager
+def _running(database: Path, *words: object) -> Iterator[str]:
+    """Gives the first line that it says."""
+    with subprocess.Popen(rig.command(database, *words), stderr=subprocess.PIPE, text=True) as run:
+        assert run.stderr
+        try:
+            yield run.stderr.readline()
+            assert run.poll() is None, run.stderr.read()
+        finally:
+            run.terminate()
+            run.communicate()
+
+
+def _browse(port: int, random: Random) -> list[_Timing]:
+    bot = f"/bot?name=trivial{random.randrange(_BOTS)}"
+    pages = cycle(["/", "/api/ratings", "/", bot, "/", f"/games/{random.randint(1, 1000)}"])
+    timings: list[_Timing] = []
+    deadline = perf_counter() + _SECONDS
+    with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        while perf_counter() < deadline:
+            sleep(random.uniform(0, 2 * _THINKING_SECONDS))
+            path, started = next(pages), perf_counter()
+            try:
+                connection.request("GET", path)
+                answer = connection.getresponse()
+                sound = answer.read() and answer.status == 200
+            except (OSError, HTTPException):
+                connection.close()
+                sound = False
+            timings.append((path, perf_counter() - started if sound else None))
+    return timings

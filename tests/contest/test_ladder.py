@@ -1,0 +1,84 @@
+import sqlite3
+from collections import Counter
+from pathlib import Path
+from random import Random
+
+from arena.schedule.turns import Climber, next_turns, plan_turns
+from tests.support import spawn, wait_until, write_bot
+
+CLIMB = ("ladder", "contest.toml", "--until-idle")
+
+
+def rows(arena):
+    return {bot["name"]: bot for bot in arena.json("ratings", "--ladder")["bots"]}
+
+
+def test_each_version_gets_its_share_and_its_own_rating(target, arena):
+    Path("contest.toml").write_text("games = 12\nrule = { dice = 2 }\nseed = 'not for the ladder'")
+    assert "0 games" in arena(*CLIMB).stdout
+    for name in ("a", "b", "c"):
+        arena("submit", write_bot(), "--name", name, "--no-check")
+    arena(*CLIMB)
+    before = rows(arena)
+    assert min(bot["games"] for bot in before.values()) >= 12
+    assert "Batch" not in arena(*CLIMB).stderr
+
+    arena("submit", write_bot("play = sound  # 2"), "--name", "a", "--no-check")
+    assert (rows(arena)["a"]["games"], rows(arena)["a"]["mu"]) == (0, 25)
+    arena(*CLIMB)
+    assert (rows(arena)["a"]["version"], rows(arena)["a"]["games"]) == (2, 12)
+    arena("submit", write_bot(), "--name", "a", "--no-check")
+    assert rows(arena)["a"]["rating"] == before["a"]["rating"]
+
+    assert arena.json("tournaments") == {"tournaments": []}
+    assert arena.json("ratings")["tournament"] is None
+    seeds = {arena.json("ratings", "--tournament", batch)["seed"] for batch in (1, 2)}
+    assert len(seeds - {"not for the ladder"}) == 2
+    assert "intact" in arena("verify", "--tournament", 1).stdout
+
+
+def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(samples):
+    Path("contest.toml").write_text("games = 4\ntable_size = 2\nrule = { dice = 2 }")
+    samples(*CLIMB)
+    before = rows(samples)
+    samples("ladder", "--until-idle", "--games", 1)
+    assert rows(samples) != before
+    assert "Batch" not in samples(*CLIMB).stderr
+    assert rows(samples) == before
+    assert "from the ladder" in samples("disqualify", "odds").stdout
+    assert rows(samples)["odds"]["games"] == 0
+    samples("disqualify", "odds", "--undo")
+    assert rows(samples) == before
+
+
+def test_a_killed_ladder_loses_nothing_and_two_cannot_run(samples):
+    def count(query):
+        with sqlite3.connect("arena.db") as database:
+            return database.execute(query).fetchone()[0]
+
+    Path("contest.toml").write_text("games = 60\nmove_time = 5")
+    run = spawn("ladder", "contest.toml", "--games", 10_000)
+    wait_until(lambda: count("SELECT count(*) FROM games"))
+    assert "running the ladder" in samples.error(*CLIMB, status=1)
+    run.kill()
+    run.communicate()
+    samples(*CLIMB)
+    stored = count("SELECT count(*) FROM games")
+    assert stored == count("SELECT sum(games) FROM tournaments")
+    assert sum(bot["games"] for bot in rows(samples).values()) == 4 * stored
+
+
+def test_uploading_again_and_again_buys_no_turns():
+    fresh = Climber("eager", 0, 8.3)  # always new, and with two bots
+    climbers = [Climber(f"owner{at}", 100, 1 + at / 10) for at in range(7)] + [fresh, fresh]
+    climbers.append(Climber("done", 400, 0.3))
+    served, turns_had = set(), []
+    for _ in range(9):
+        turns, new_round = next_turns(climbers, 400, served, most=3)
+        owners = [climbers[turn].owner for turn in turns]
+        served = set(owners) if new_round else served | set(owners)
+        turns_had += owners
+        for match in plan_turns(climbers, turns, 4, 10, False, Random(len(turns_had))):
+            assert len({climbers[at].owner for at in match.seating}) == 4
+    assert turns_had[:3] == ["eager", "owner6", "owner5"]
+    assert Counter(turns_had) == dict.fromkeys({c.owner for c in climbers} - {"done"}, 3)
