@@ -17,7 +17,7 @@ from benchmarks.rig import Figure
 
 _BOTS, _CLIENTS, _SECONDS = 20, 50, 30
 _THINKING_SECONDS = 1  # on average, between one client's pages
-# One die each makes the games quick to play. No page's cost depends on their length but a replay's.
+# One die each makes the games quick to play, and the leaderboard never reads their moves.
 _CONTEST = "table_size = 2\nmatch_games = 25\nrule = { dice = 1 }\n"
 _Timing = tuple[str, float | None]  # None for an error
 

@@ -1,6 +1,5 @@
 """All that anyone may know of one bot. The fields of these are public."""
 
-from collections.abc import Iterator
 from itertools import islice, zip_longest
 from typing import Literal
 
@@ -13,12 +12,11 @@ from arena.store.database import Transaction
 from arena.store.games import StoredGame
 from arena.store.tournaments import Tournament
 from arena.tournament import history
-from arena.tournament.style import Stats, study
+from arena.tournament.style import Stats
 
 Result = Literal["all", "won", "lost", "faults"]
 
 PAGE = 20
-_STYLE_GAMES = 400
 _LOOKED_AT = 2000  # games for one page, so that a filter which finds nothing is still quick
 _POINTS = 60
 
@@ -70,7 +68,7 @@ def profile(tx: Transaction, name: str) -> Profile:
         facts.append(VersionFacts(version.number, version.submitted_at, points))
     owner = owners.name_stem(name)
     owned = owners.exists(tx, owner)
-    style = _style(tx, bot.current)
+    style = history.recent_stats(tx, bot.current)
     return Profile(name, owner if owned else None, bot.current.number, bot.retired, facts, style)
 
 
@@ -78,7 +76,7 @@ def game_page(tx: Transaction, name: str, result: Result, before: int | None) ->
     """Newest first. `before` is the last page's `next_before`."""
     name = bots.find(tx, name).current.name
     lines: list[GameLine] = []
-    found = _newest_first(tx, name, before, with_faults=result == "faults")
+    found = history.newest_first(tx, name, before, with_faults=result == "faults")
     for looked_at, (tournament, field, entrant, game) in enumerate(found, 1):
         if result not in ("won", "lost") or (game.winner == entrant) == (result == "won"):
             if len(lines) == PAGE:
@@ -92,13 +90,13 @@ def game_page(tx: Transaction, name: str, result: Result, before: int | None) ->
 def highlights(tx: Transaction, name: str, version: int, number: int | None) -> list[GameLine]:
     """Wins and losses in turn, from that tournament or else the version's latest games."""
     if number is None:
-        found = _newest_first(tx, name, version=version)
+        found = history.newest_first(tx, name, version=version)
     else:
         tournament, entrant = history.locate(tx, name, number)
         field = history.field_of(tx, number)
         its_games = games.in_order(tx, number, entrant=entrant)
         found = ((tournament, field, entrant, game) for game in its_games)
-    some = list(islice(found, _STYLE_GAMES))
+    some = list(islice(found, history.RECENT_GAMES))
     won, lost = ([one for one in some if (one[3].winner == one[2]) == win] for win in (True, False))
     return [
         _line(*one) for pair in islice(zip_longest(won, lost), PAGE // 2) for one in pair if one
@@ -113,31 +111,3 @@ def _line(tournament: Tournament, field: list[Version], entrant: int, game: Stor
     return GameLine(
         game.id, tournament.id, record.versions[seat], game.places[seat], fault, opponents
     )
-
-
-def _style(tx: Transaction, bot: Version) -> Stats | None:
-    latest = list(islice(_newest_first(tx, bot.name, version=bot.number), _STYLE_GAMES))
-    if not latest:
-        return None
-    records = (history.record_of(game, where, field) for where, field, _, game in latest)
-    found = study(bot.name, records)
-    tournament, _, entrant, _ = latest[0]
-    found.bot.move_seconds, found.field.move_seconds = games.move_times(tx, tournament.id, entrant)
-    return found
-
-
-def _newest_first(
-    tx: Transaction,
-    name: str,
-    before: int | None = None,
-    with_faults: bool = False,
-    version: int | None = None,
-) -> Iterator[tuple[Tournament, list[Version], int, StoredGame]]:
-    start = games.get(tx, before) if before else None
-    for number, entrant in tournaments.entries_of(tx, name, version, with_faults):
-        if start and number > start.tournament:
-            continue
-        tournament, field = tournaments.get(tx, number), history.field_of(tx, number)
-        after = start if start and start.tournament == number else None
-        for game in games.in_order(tx, number, None, entrant, with_faults, True, after):
-            yield tournament, field, entrant, game

@@ -1,6 +1,7 @@
 """Looking up what was played: whole games, lists of games, and one bot's faults and output."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -14,6 +15,8 @@ from arena.store.tournaments import Tournament
 from arena.store.values import DamagedError
 from arena.tournament.seeds import deal_name
 from arena.tournament.style import Stats, study
+
+RECENT_GAMES = 400
 
 
 class BotLog(Struct, frozen=True):
@@ -69,11 +72,43 @@ def bot_log(
 
 
 def stats(tx: Transaction, tournament: Tournament, entrant: int) -> Stats:
+    """From that tournament. One batch of the ladder is too little, so then from recent games."""
     field = field_of(tx, tournament.id)
+    if tournament not in tournaments.every(tx) and (recent := recent_stats(tx, field[entrant])):
+        return recent
     stored = games.in_order(tx, tournament.id, entrant=entrant)
     found = study(field[entrant].name, (record_of(one, tournament, field) for one in stored))
     found.bot.move_seconds, found.field.move_seconds = games.move_times(tx, tournament.id, entrant)
     return found
+
+
+def recent_stats(tx: Transaction, bot: Version) -> Stats | None:
+    """From the version's latest games, wherever they were played."""
+    latest = list(islice(newest_first(tx, bot.name, version=bot.number), RECENT_GAMES))
+    if not latest:
+        return None
+    records = (record_of(game, where, field) for where, field, _, game in latest)
+    found = study(bot.name, records)
+    tournament, _, entrant, _ = latest[0]
+    found.bot.move_seconds, found.field.move_seconds = games.move_times(tx, tournament.id, entrant)
+    return found
+
+
+def newest_first(
+    tx: Transaction,
+    name: str,
+    before: int | None = None,
+    with_faults: bool = False,
+    version: int | None = None,
+) -> Iterator[tuple[Tournament, list[Version], int, StoredGame]]:
+    start = games.get(tx, before) if before else None
+    for number, entrant in tournaments.entries_of(tx, name, version, with_faults):
+        if start and number > start.tournament:
+            continue
+        tournament, field = tournaments.get(tx, number), field_of(tx, number)
+        after = start if start and start.tournament == number else None
+        for game in games.in_order(tx, number, None, entrant, with_faults, True, after):
+            yield tournament, field, entrant, game
 
 
 def locate(

@@ -28,8 +28,8 @@ class Site:
         self._obstacle = obstacle
         self.renderer = Renderer(self.terms().name, Links())
         self.intake = Intake(database, settings, lambda: self.terms().refusal, self._forget)
-        self._boards: Cache[tuple[Board, str]] = Cache()
-        self._profiles: Cache[Profile] = Cache()
+        self._boards: Cache[tuple[Board, str]] = Cache(fresh_seconds=1)
+        self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
 
     def terms(self) -> Terms:
         return terms_of(self._settings, self._obstacle)

@@ -22,6 +22,7 @@ def test_each_version_gets_its_share_and_its_own_rating(target, arena):
     before = rows(arena)
     assert min(bot["games"] for bot in before.values()) >= 12
     assert "Batch" not in arena(*CLIMB).stderr
+    assert arena.json("stats", "a")["bot"]["games"] == before["a"]["games"]
 
     arena("submit", write_bot("play = sound  # 2"), "--name", "a", "--no-check")
     assert (rows(arena)["a"]["games"], rows(arena)["a"]["mu"]) == (0, 25)
