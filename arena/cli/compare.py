@@ -1,14 +1,17 @@
 """`compare`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from time import monotonic
+from typing import TYPE_CHECKING
 
 import click
 
 from arena import text
 from arena.cli import options, output
 from arena.workbench import contender
+
+if TYPE_CHECKING:
+    from arena.workbench.compare import Comparison
 
 _REPORT_SECONDS = 5
 _VERDICTS = {
@@ -82,15 +85,13 @@ def compare(
     opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
     bots = contender.find_all([new, old, *opponents], options.database_if_any)
     contest = Contest(bots, settings, Terms(error / 100, margin / 100, max_games))
-    report = _now_and_then()
-    with options.saving(save) as keep:
-        found = contest.run(
-            options.sandboxed(),
-            lambda so_far: report(
-                f"{so_far.games:,} games: {_points(so_far.low)} to {_points(so_far.high)} points."
-            ),
-            keep,
-        )
+    so_far = _SoFar()
+    try:
+        with options.saving(save) as keep:
+            found = contest.run(options.sandboxed(), so_far.show, keep)
+    except KeyboardInterrupt as stop:
+        stop.add_note(so_far.line)
+        raise
     if form == "json":
         output.print_json(found)
     else:
@@ -117,13 +118,15 @@ def _points(difference: float) -> str:
     return f"{100 * difference:+.1f}"
 
 
-def _now_and_then() -> Callable[[str], None]:
-    said_at = monotonic()
+class _SoFar:
+    def __init__(self) -> None:
+        self.line = ""
+        self._said_at = monotonic()
 
-    def report(line: str) -> None:
-        nonlocal said_at
-        if monotonic() - said_at > _REPORT_SECONDS:
-            said_at = monotonic()
-            output.note(line)
-
-    return report
+    def show(self, found: "Comparison") -> None:
+        self.line = (
+            f"After {found.games:,} games: {_points(found.low)} to {_points(found.high)} points."
+        )
+        if monotonic() - self._said_at > _REPORT_SECONDS:
+            self._said_at = monotonic()
+            output.note(self.line)

@@ -37,12 +37,15 @@ def create(owner: str | None, names: Path | None) -> None:
     """
     if (owner is None) == (names is None):
         raise UsageError("Give an owner's name, or --from FILE, but not both.")
-    wanted = tokens.read_names(names) if names else [tokens.owner_name(owner or "")]
-    made = tokens.create(options.database(create=True), wanted)
-    if names:
-        output.print_csv(("owner", "token"), made)
-    else:
-        output.say(made[0][1])
+    listed = tokens.read_names(names) if names else [tokens.owner_name(owner or "")]
+    database = options.database(create=True)
+    if names is None:
+        output.say(tokens.create(database, listed)[0][1])
+        return
+    wanted = tokens.without_tokens(database, listed)
+    output.print_csv(("owner", "token"), tokens.create(database, wanted))
+    if len(wanted) < len(listed):
+        output.warn(f"Passed over {len(listed) - len(wanted)} who have a token already.")
 
 
 @token.command("list")

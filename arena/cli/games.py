@@ -7,6 +7,7 @@ import click
 
 from arena import text
 from arena.cli import options, output, story
+from arena.contest import board
 from arena.errors import UsageError
 from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
@@ -19,7 +20,7 @@ _SHOWN_IN_LOGS = 3
 
 
 @click.command()
-@options.tournament_option()
+@options.board
 @click.option("--bot", metavar="NAME", help="Only games that this bot sat in.")
 @click.option("--won/--lost", default=None, help="Only those that it won, or lost.")
 @click.option("--faults", is_flag=True, help="Only games with a fault (its own, with --bot).")
@@ -28,6 +29,7 @@ _SHOWN_IN_LOGS = 3
 @options.common
 def games(
     number: int | None,
+    ladder: bool,
     bot: str | None,
     won: bool | None,
     faults: bool,
@@ -43,7 +45,7 @@ def games(
     if won is not None and bot is None:
         raise UsageError("--won and --lost are about one bot; add --bot NAME.")
     with options.database().read() as tx:
-        found = list(islice(history.records(tx, number, bot, match, faults, won), limit + 1))
+        found = list(islice(board.records(tx, number, ladder, bot, match, faults, won), limit + 1))
     if not found:
         output.note("No game fits that.")
         return
@@ -117,10 +119,10 @@ def logs(bot: str, number: int | None, match: int | None, everything: bool) -> N
 
 
 @click.command()
-@options.tournament_option()
+@options.board
 @_match_option
 @options.common
-def export(number: int | None, match: int | None) -> None:
+def export(number: int | None, ladder: bool, match: int | None) -> None:
     """Print every game as a line of JSON, in schedule order.
 
     \b
@@ -128,5 +130,5 @@ def export(number: int | None, match: int | None) -> None:
       arena export > games.jsonl
     """
     with options.database().read() as tx:
-        for record in history.records(tx, number, match=match):
+        for record in board.records(tx, number, ladder, match=match):
             sys.stdout.write(f"{record.to_line()}\n")

@@ -13,6 +13,7 @@ from click.shell_completion import CompletionItem
 from msgspec.structs import replace
 
 from arena import text
+from arena.cli import output
 from arena.contest.board import Board, chosen
 from arena.errors import UsageError
 from arena.perudo.rules import PRESETS
@@ -149,7 +150,8 @@ def saving(path: Path | None) -> Iterator[Callable[[GameRecord], None] | None]:
     if path is None:
         yield None
         return
-    sources.require_replaceable(path)
+    if sources.holds_games(path):
+        output.warn(f"This replaces the games in {path}.")
     with path.open("w", encoding="ascii", newline="\n") as file:
         yield lambda record: print(record.to_line(), file=file)
 
@@ -187,7 +189,5 @@ board = stack(
 
 
 def read_board(number: int | None, ladder: bool) -> Board:
-    if ladder and number is not None:
-        raise UsageError("--ladder and --tournament don't go together; keep one.")
     with database().read() as tx:
         return chosen(tx, number, ladder)

@@ -69,9 +69,12 @@ class _Terminal:
         choices = ", ".join([*lowest, *game.calls]) if game.bids else "any bid"
         output.say(f"  You may say {choices}{', or more' if game.bids and lowest else ''}.")
         try:
-            return input("  > ")
+            typed = input("  > ")
         except EOFError:
             raise ArenaError("The input ended before the game did.") from None
+        if typed.strip().casefold() in ("quit", "exit", "q"):
+            raise KeyboardInterrupt
+        return typed
 
     def correct(self, slip: str) -> None:
         output.say(f"  {slip}")

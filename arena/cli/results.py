@@ -6,10 +6,9 @@ from arena import text
 from arena.cli import options, output
 from arena.cli.progress import progress
 from arena.contest import listing, rungs
+from arena.contest.audit import audit_of
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
-from arena.store import tournaments as stored
-from arena.tournament.verify import problems
 
 
 @click.command()
@@ -42,31 +41,33 @@ def tournaments(form: str) -> None:
 
 
 @click.command()
-@options.tournament_option()
+@options.board
 @options.common
-def verify(number: int | None) -> None:
-    """Re-judge a tournament's games, and name any altered record.
+def verify(number: int | None, ladder: bool) -> None:
+    """Re-judge a tournament's games, or the ladder's, and name any altered record.
 
     \b
     Example:
       arena verify --tournament 2
     """
     with options.database().read() as tx:
-        tournament = stored.get(tx, number)
-        with progress("Checked", tournament.played_games or 1) as show:
-            found = list(problems(tx, tournament, show))
+        audit = audit_of(tx, number, ladder)
+        with progress("Checked", audit.games or 1) as show:
+            found = list(audit.problems(tx, show))
+    what = "The ladder" if audit.of_ladder else f"Tournament {audit.parts[0].id}"
     for problem in found:
         output.say(problem)
     if found:
         raise ArenaError(
-            f"Tournament {tournament.id} has {text.counted(len(found), 'altered record')}; "
+            f"{what} has {text.counted(len(found), 'altered record')}; "
             "restore a backup, or play it again."
         )
     output.say(
-        f"Tournament {tournament.id} is intact: the dice, moves and places of "
-        f"{text.counted(tournament.played_games, 'game')}, and the ratings."
+        f"{what} is intact: the dice, moves and places of "
+        f"{text.counted(audit.games, 'game')}, and the ratings."
     )
-    output.say(f"Seed hash: {tournament.seed_hash}")
+    if not audit.of_ladder:
+        output.say(f"Seed hash: {audit.parts[0].seed_hash}")
 
 
 @click.command()

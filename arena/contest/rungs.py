@@ -1,11 +1,11 @@
 """The ladder's ratings. Each version has its own, from all the batches that it played in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
 from arena.rating.confidence import Confidence, Spread
-from arena.rating.tally import Outcome
+from arena.rating.tally import Outcome, Tally
 from arena.store import bots, ladders, tallies, tournaments
 from arena.store.bots import Version
 from arena.store.database import Database, Transaction
@@ -24,14 +24,24 @@ def rate(database: Database, ladder: Ladder) -> None:
     while True:
         with database.write() as tx:
             batch = next(iter(ladders.batches_of(tx, ladder.id, rated=False)), None)
-            if not batch or not (tournament := tournaments.get(tx, batch.tournament)).complete:
+            if not batch or not tournaments.get(tx, batch.tournament).complete:
                 return
-            entrants = tournaments.entrants_of(tx, tournament.id)
-            ids = [entrant.version.id for entrant in entrants]
-            before = list(ladders.tallies_of(tx, ladder.id, ids).values())
-            games = tallies.outcomes(tx, tournament.id, len(ids), 0, tournament.matches)
-            after = standings.tallied(tournament, entrants, before, games)
-            ladders.rate_batch(tx, ladder.id, tournament.id, dict(zip(ids, after, strict=True)))
+            after = after_batch(
+                tx,
+                batch.tournament,
+                lambda ids: list(ladders.tallies_of(tx, ladder.id, ids).values()),
+            )
+            ladders.rate_batch(tx, ladder.id, batch.tournament, after)
+
+
+def after_batch(
+    tx: Transaction, batch: int, before: Callable[[list[int]], list[Tally]]
+) -> dict[int, Tally]:
+    """The tallies of its versions, by their ids."""
+    tournament, entrants = tournaments.get(tx, batch), tournaments.entrants_of(tx, batch)
+    ids = [entrant.version.id for entrant in entrants]
+    games = tallies.outcomes(tx, batch, len(ids), 0, tournament.matches)
+    return dict(zip(ids, standings.tallied(tournament, entrants, before(ids), games), strict=True))
 
 
 def assess(database: Database, ladder: Ladder) -> None:

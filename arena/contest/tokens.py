@@ -8,12 +8,13 @@ from pathlib import Path
 
 from arena import text
 from arena.errors import UsageError, nearest
+from arena.programs.samples import sample_paths
 from arena.programs.submission import checked_name
 from arena.store import bots, owners
 from arena.store.database import Database, Transaction
 
 _MAX_OWNER = 100
-_HEADINGS = ("name", "names", "owner", "owners")
+_HEADINGS = ("name", "names", "owner", "owners", "sep=")
 
 
 def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
@@ -21,16 +22,22 @@ def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
     made = [(owner_name(name), f"perudo_{secrets.token_urlsafe(24)}") for name in names]
     with database.write() as tx:
         taken = {owners.name_stem(name) for name in bots.by_name(tx)}
+        taken |= {path.stem for path in sample_paths()}
         for owner, token in made:
             if not owners.exists(tx, owner):
                 if owner in taken:
                     raise UsageError(
-                        f"A bot is already named {owner!r}, and this owner could replace it; "
-                        "give the owner another name."
+                        f"A bot or a sample is already named {owner!r}; give the owner another name."
                     )
                 owners.add(tx, owner)
             owners.add_token(tx, owner, _hashed(token))
     return made
+
+
+def without_tokens(database: Database, names: Sequence[str]) -> list[str]:
+    with database.read() as tx:
+        served = {token.owner for token in owners.all_tokens(tx) if not token.revoked}
+    return [name for name in names if name not in served]
 
 
 def holder(database: Database, token: str) -> str | None:
@@ -77,12 +84,12 @@ def read_names(path: Path) -> list[str]:
                 f"Line {number} of {path} has more than one column; keep only the names, "
                 'and put one with a comma in "quotes".'
             )
-        if line and (names or cells[0].casefold() not in _HEADINGS):
-            if (name := owner_name(cells[0])) in names:
-                raise UsageError(
-                    f"Line {number} of {path} repeats {name!r}; make each name unique."
-                )
-            names.append(name)
+        name = cells[0].strip()
+        if not name or line.startswith("```") or (not names and name.casefold() in _HEADINGS):
+            continue
+        if name.casefold() in map(str.casefold, names):
+            raise UsageError(f"Line {number} of {path} repeats {name!r}; make each name unique.")
+        names.append(owner_name(name))
     if not names:
         raise UsageError(f"{path} has no names; put one on each line.")
     return names

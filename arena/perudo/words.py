@@ -51,7 +51,9 @@ def verdict(finished: Round, names: Sequence[str], most_dice: int) -> str:
 
 def move(typed: str) -> Move | None:
     """From "3 4", "3x4", "three fours", "two aces" or "dudo"; None if it is none of these."""
-    said = re.findall(r"[0-9]{1,3}|[a-z]+", re.sub(r"(?<=[0-9])'?s\b", "", typed.casefold()))
+    said = re.findall(
+        r"(?<![0-9a-z])-|[0-9]{1,3}|[a-z]+", re.sub(r"(?<=[0-9])'?s\b", "", typed.casefold())
+    )
     said = [word for word in said if word not in ("bid", "x", "of")]
     if said in (["dudo"], ["d"], ["liar"], ["doubt"]):
         return Dudo()

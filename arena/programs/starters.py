@@ -1,6 +1,7 @@
 """Writes a new bot, from a starter."""
 
 import shlex
+import sys
 from pathlib import Path
 
 from msgspec import Struct
@@ -42,6 +43,8 @@ def write_new(name: str, language: str | None) -> tuple[Path, str]:
     chosen = LANGUAGES[language or implied or "python"]
     starter = starter_path(language or implied or "python")
     path = Path(name if implied else name + starter.suffix)
+    if path.suffix == ".py" and path.stem in sys.stdlib_module_names:
+        raise UsageError(f"{path} would hide Python's own {path.stem}; pick another name.")
     names = {"source": shlex.quote(str(path)), "stem": shlex.quote(str(path.with_suffix("")))}
     build = chosen.build.format(**names)
     as_shipped = chosen.build.format(source=chosen.starter, stem="starter")

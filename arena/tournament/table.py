@@ -73,7 +73,13 @@ class Table:
             ranked, key=lambda at: (not ranked[at][1].games, -ranked[at][1].rating)
         )
         self._confidence = confidence
-        self.rows = [self._row(rank, at, *ranked[at]) for rank, at in enumerate(self._order, 1)]
+        self.rows: list[Standing] = []
+        for position, at in enumerate(self._order, 1):
+            bot, tally = ranked[at]
+            above = self.rows[-1] if self.rows else None
+            # Against fixed opponents, bots that play alike get the very same rating.
+            rank = above.rank if above and above.rating == tally.rating else position
+            self.rows.append(self._row(rank, at, bot, tally))
 
     def first_place(self) -> FirstPlace:
         rows = self.rows

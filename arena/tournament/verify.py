@@ -135,22 +135,24 @@ def _rating_problems(
         yield "The ratings can't be recomputed from damaged games."
         return
     for entrant, score in zip(entrants, scores, strict=True):
-        # Another machine's maths library may round differently.
-        pairs = zip(astuple(entrant.tally), astuple(score), strict=True)
-        if not all(
-            isinstance(a, int | float) and math.isclose(a, b, abs_tol=1e-6) for a, b in pairs
-        ):
+        if not alike(entrant.tally, score):
             yield f"The stored rating of {entrant.version.name} is not what its games give."
     try:
         stored = certainty.stored(tx, tournament, entrants)
-        intact = not stored or _alike(stored, certainty.work_out(tx, tournament, entrants))
+        intact = not stored or _as_sure(stored, certainty.work_out(tx, tournament, entrants))
     except DamagedError:
         intact = False
     if not intact:
         yield "The stored intervals are not what the games give."
 
 
-def _alike(stored: Confidence, fresh: Confidence) -> bool:
+def alike(stored: Tally, fresh: Tally) -> bool:
+    # Another machine's maths library may round differently.
+    pairs = zip(astuple(stored), astuple(fresh), strict=True)
+    return all(isinstance(a, int | float) and math.isclose(a, b, abs_tol=1e-6) for a, b in pairs)
+
+
+def _as_sure(stored: Confidence, fresh: Confidence) -> bool:
     def figures(confidence: Confidence) -> list[float]:
         spreads = (x for bot, spread in confidence.spreads.items() for x in (bot, *astuple(spread)))
         return [confidence.games_factor or 0, *spreads]

@@ -25,8 +25,8 @@ def write_report(tx: Transaction, board: Board, folder: Path, replays: int) -> P
     picks = {row.name: profile.highlights(tx, row.name, row.version, number) for row in rows}
     in_turn = (line.id for turn in zip_longest(*picks.values()) for line in turn if line)
     chosen = list(dict.fromkeys(in_turn))[:replays]
-    links = DiskLinks({row.name: row.rank for row in rows}, set(chosen))
-    renderer = Renderer(board.title, links)
+    links = DiskLinks({row.name: at for at, row in enumerate(rows, 1)}, set(chosen))
+    renderer = Renderer("Perudo Arena", links)
 
     def write(name: str | None, template: str, **values: object) -> None:
         (folder / str(name)).write_text(renderer.render(template, **values), encoding="utf-8")

@@ -52,14 +52,14 @@ def read_file(path: str) -> list[GameRecord]:
     return games
 
 
-def require_replaceable(path: Path) -> None:
-    """A slip such as `--save mybot.py` must not cost its author the bot."""
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            if not file.read(20).startswith(b'{"format":'):
-                raise UsageError(
-                    f"{path} is not a file of games, and was left alone; pick another."
-                )
+def holds_games(path: Path) -> bool:
+    """Raises if it holds anything else: a slip such as `--save mybot.py` must not cost the bot."""
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    with path.open("rb") as file:
+        if not file.read(20).startswith(b'{"format":'):
+            raise UsageError(f"{path} is not a file of games, and was left alone; pick another.")
+    return True
 
 
 def stats_in_file(word: str, path: str) -> Stats:

@@ -25,12 +25,16 @@ def test_every_owner_has_a_row(samples):
         ("Bo, Jr", "disqualified", ""),
         ("Dee", "did not play", ""),
     ]
+    assert samples("token", "create", "--from", "class.csv").stdout == "owner,token\n"
+    samples("disqualify", "Bo, Jr", "--undo")
+    alike = [row["rank"] for row in csv.DictReader(samples("grades").stdout.splitlines())][1:3]
+    assert alike[0] == alike[1] != ""
 
 
 @pytest.mark.parametrize(
     ("names", "said"),
     [
-        ("Ada\nAda", "repeats"),
+        ("Ada\nada", "repeats"),
         ("Ada,12", "one column"),
         ("Ada\nodds", "already named"),
         ("a:b", "colon"),

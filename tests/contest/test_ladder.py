@@ -35,7 +35,9 @@ def test_each_version_gets_its_share_and_its_own_rating(target, arena):
     assert arena.json("ratings")["tournament"] is None
     seeds = {arena.json("ratings", "--tournament", batch)["seed"] for batch in (1, 2)}
     assert len(seeds - {"not for the ladder"}) == 2
-    assert "intact" in arena("verify", "--tournament", 1).stdout
+    assert "The ladder is intact" in arena("verify").stdout
+    assert len(arena.export()) == arena.json("ratings")["played_games"]
+    assert "a, " in arena("games", "--bot", "a", "--won").stdout
 
 
 def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(samples):
@@ -50,6 +52,9 @@ def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(sam
     assert rows(samples)["odds"]["games"] == 0
     samples("disqualify", "odds", "--undo")
     assert rows(samples) == before
+    with sqlite3.connect("arena.db") as database:
+        database.execute("UPDATE rungs SET mu = mu + 1")
+    assert "ladder's rating of odds" in samples("verify", "--ladder", status=1).stdout
 
 
 def test_a_killed_ladder_loses_nothing_and_two_cannot_run(samples):

@@ -77,6 +77,9 @@ def test_an_entrant_signs_in_uploads_and_watches_their_bot(samples, server, toke
     for path in ("/", "/enter", "/tournaments", "/bot?name=odds", "/games/1", "/nowhere"):
         page.goto(server.url + path)
         assert fits(page), path
+        if path == "/":
+            ratings = page.get_by_role("region", name="Ratings")
+            assert ratings.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 def test_a_report_opens_from_disk(samples, page):

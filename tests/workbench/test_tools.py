@@ -65,12 +65,15 @@ def test_without_the_sandbox_check_warns_of_what_it_would_refuse(arena):
 @pytest.mark.parametrize(
     ("typed", "move"),
     [
-        *((text, Bid(3, 4)) for text in ("3 4", "3x4", "3×4", " Three Fours ", "3 4s", "3, 4's")),
+        *(
+            (text, Bid(3, 4))
+            for text in ("3 4", "3x4", "3×4", " Three Fours ", "3 4s", "3-4", "3, 4's")
+        ),
         ("two aces", Bid(2, 1)),
         ("fifteen sixes", Bid(15, 6)),
         ("Dudo!", Dudo()),
         ("calza", Calza()),
-        *((text, None) for text in ("", "34", "3 4 5", "three wise men")),
+        *((text, None) for text in ("", "34", "3 4 5", "-1 2", "three wise men")),
     ],
 )
 def test_bids_as_people_type_them(typed, move):
