@@ -27,7 +27,7 @@ def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
             if not owners.exists(tx, owner):
                 if owner in taken:
                     raise UsageError(
-                        f"A bot or a sample is already named {owner!r}; give the owner another name."
+                        f"A bot or a sample is already named {owner!r}; pick another name."
                     )
                 owners.add(tx, owner)
             owners.add_token(tx, owner, _hashed(token))
