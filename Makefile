@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint soak bench clean
+.PHONY: install demo test lint soak bench champion clean
 
 install: .venv/.arena
 
@@ -23,6 +23,9 @@ soak: .venv/.test
 bench: .venv/.test
 	$(BIN)/python -m benchmarks
 
+champion: .venv/.train
+	$(BIN)/python -m training champion
+
 clean:
 	rm -rf .venv build dist
 
@@ -33,6 +36,6 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.test .venv/.lint: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.test .venv/.lint .venv/.train: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	@touch $@ .venv/.arena

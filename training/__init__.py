@@ -1,0 +1,1 @@
+"""Builds and measures the champion. See docs/champion.md."""

@@ -1,0 +1,35 @@
+"""Adam, with each matrix's step made orthogonal (Muon)."""
+
+import numpy as np
+
+from sample_bots.champion.mind.network import Array, Weights
+
+_MOMENTUM, _MEMORY, _DECAY = 0.9, 0.99, 0.02
+MUON = True
+
+
+class Optimiser:
+    def __init__(self, weights: Weights) -> None:
+        self._mean = {name: np.zeros_like(values) for name, values in weights.items()}
+        self._square = {name: np.zeros_like(values) for name, values in weights.items()}
+
+    def step(self, weights: Weights, slopes: Weights, rate: float) -> None:
+        for name, slope in slopes.items():
+            mean, square = self._mean[name], self._square[name]
+            mean += (1 - _MOMENTUM) * (slope - mean)
+            if not MUON or name == "output" or name.endswith("_bias"):
+                square += (1 - _MEMORY) * (slope**2 + 1e-12 - square)
+                direction = mean / np.sqrt(square)
+            else:
+                direction = 0.25 * max(mean.shape) ** 0.5 * _orthogonal(mean)
+            mean += 1e-15  # An idle unit's mean would sink to denormal numbers, which are slow.
+            weights[name] -= rate * (direction + _DECAY * weights[name])
+
+
+def _orthogonal(matrix: Array) -> Array:
+    """Newton-Schulz steps, which bring every singular value near to 1."""
+    matrix = matrix / (float(np.linalg.norm(matrix)) + 1e-9)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix
