@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 from threadpoolctl import threadpool_limits
 
-from training import build, measure
+from training import build, measure, stopwatch
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _COUNT = click.IntRange(1)
@@ -28,7 +28,7 @@ def training() -> None:
 @training.command()
 @_seed
 @_work
-@click.option("--steps", type=_COUNT, default=36_000, help="Moves made at each table.")
+@click.option("--steps", type=_COUNT, default=26_000, help="Moves made at each table.")
 @click.option("--data", type=_FOLDER, default=build.CHAMPION / "data", help="Where to write.")
 def champion(seed: int, work: Path, steps: int, data: Path) -> None:
     """Rebuild the champion's data."""
@@ -39,7 +39,7 @@ def champion(seed: int, work: Path, steps: int, data: Path) -> None:
 @training.command()
 @_seed
 @_work
-@click.option("--steps", type=_COUNT, default=5_000, help="Moves made at each table.")
+@click.option("--steps", type=_COUNT, default=4_000, help="Moves made at each table.")
 def responder(seed: int, work: Path, steps: int) -> None:
     """Train a bot to beat the champion heads-up."""
     build.train_responder(work, seed, steps)
@@ -48,13 +48,21 @@ def responder(seed: int, work: Path, steps: int) -> None:
 @training.command("measure")
 @_work
 @click.argument("parts", nargs=-1, type=click.Choice(list(measure.PARTS)))
-@click.option("--games", type=_COUNT, default=2000, help="At two seats. Larger tables play half.")
+@click.option("--games", type=_COUNT, default=1000, help="At two seats. Larger tables play half.")
 @click.option("--workers", type=_COUNT, default=1)
 def measure_command(work: Path, parts: tuple[str, ...], games: int, workers: int) -> None:
     """Play the champion in the arena, and print its win rates."""
     for part in parts or measure.PARTS:
         for contest in measure.PARTS[part]:
             click.echo(measure.report(contest, work, games, workers))
+
+
+@training.command()
+@click.option("--games", type=_COUNT, default=100)
+def timing(games: int) -> None:
+    """Time the champion's moves in the sandbox."""
+    for seats in (2, 6):
+        click.echo(stopwatch.report(seats, games))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ VARIANTS = {
     Rules(aces="low"): 0.02,
     Rules(raise_by="one"): 0.02,
 }
-_SEATS = {2: 0.3, 3: 0.1, 4: 0.26, 5: 0.1, 6: 0.24}
+_SEATS = {2: 0.34, 3: 0.1, 4: 0.26, 5: 0.08, 6: 0.22}
 
 
 def champion(seed: int, steps: int, count: int = TABLES) -> Learner:
@@ -28,14 +28,14 @@ def champion(seed: int, steps: int, count: int = TABLES) -> Learner:
     seats = rng.choice(list(_SEATS), count, p=list(_SEATS.values()))
     variant = rng.choice(len(VARIANTS), count, p=list(VARIANTS.values()))
     league = League(Tables(seats, list(VARIANTS), variant, rng), _mixed_company)
-    return Learner(league, fresh_weights(rng), Course(steps, 0.006, 0.05, 0.012))
+    return Learner(league, fresh_weights(rng), Course(steps, 0.005, 0.04, 0.012))
 
 
 def responder(target: Weights, seed: int, steps: int, count: int = TABLES) -> Learner:
     """It starts as the champion's equal, and then plays nobody else, heads-up."""
     rng = np.random.default_rng(seed)
     tables = Tables(np.full(count, 2), [Rules()], np.zeros(count, np.intp), rng)
-    return Learner(League(tables, _duel), target, Course(steps, 0.0015, 0.03, 0.003), target)
+    return Learner(League(tables, _duel), target, Course(steps, 0.004, 0.03, 0.003), target)
 
 
 def _mixed_company(seats: int, rng: np.random.Generator) -> list[Style]:
@@ -44,9 +44,9 @@ def _mixed_company(seats: int, rng: np.random.Generator) -> list[Style]:
         return LEARNER if draw < 0.35 else RIVAL if draw < 0.55 else draw_style(rng)
 
     draw = rng.random()
-    if draw < 0.2:
+    if draw < 0.3:
         return [LEARNER] * seats
-    if draw < 0.55:
+    if draw < 0.58:
         return [LEARNER] + [draw_style(rng)] * (seats - 1)
     return [LEARNER] + [anyone() for _ in range(seats - 1)]
 

@@ -42,8 +42,8 @@ def report(contest: Contest, work: Path, games: int, workers: int) -> str:
     against = ",".join([contest.opponent] * contest.copies)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _arena(folder, "submit", "--no-check", CHAMPION, _source(contest.opponent, work, folder))
-        printed = _arena(
+        arena(folder, "submit", "--no-check", CHAMPION, _source(contest.opponent, work, folder))
+        printed = arena(
             folder,
             *("tournament", "--bots", "champion", "--against", against, *contest.flags.split()),
             *("--games", games if contest.copies == 1 else max(games // 2, 1)),
@@ -74,7 +74,7 @@ def _source(opponent: str, work: Path, scratch: Path) -> Path:
     return (_HELD_OUT if opponent in _STYLES else CHAMPION.parent) / f"{opponent}.py"
 
 
-def _arena(folder: Path, *words: object) -> str:
+def arena(folder: Path, *words: object) -> str:
     command = [sys.executable, "-m", "arena", *map(str, words), "--db", str(folder / "arena.db")]
     ran = subprocess.run(command, capture_output=True, text=True)
     if ran.returncode:

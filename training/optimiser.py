@@ -1,11 +1,10 @@
-"""Adam, with each matrix's step made orthogonal (Muon)."""
+"""Muon, which makes each hidden matrix's step orthogonal; and Adam for the other weights."""
 
 import numpy as np
 
 from sample_bots.champion.mind.network import Array, Weights
 
-_MOMENTUM, _MEMORY, _DECAY = 0.9, 0.99, 0.02
-MUON = True
+_MOMENTUM, _MEMORY, _DECAY = 0.9, 0.99, 0.06
 
 
 class Optimiser:
@@ -17,7 +16,7 @@ class Optimiser:
         for name, slope in slopes.items():
             mean, square = self._mean[name], self._square[name]
             mean += (1 - _MOMENTUM) * (slope - mean)
-            if not MUON or name == "output" or name.endswith("_bias"):
+            if name == "output" or name.endswith("_bias"):
                 square += (1 - _MEMORY) * (slope**2 + 1e-12 - square)
                 direction = mean / np.sqrt(square)
             else:

@@ -1,11 +1,13 @@
 """The gradient is right, learning helps, and a stopped run resumes to the same end."""
 
+import re
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
 from sample_bots.champion.mind.network import DUDO, forward, judge
-from training import courses
+from training import courses, stopwatch
 from training.__main__ import training
 from training.gradient import backward
 from training.learner import Learner
@@ -56,6 +58,10 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch, capsys
     for name, values in unbroken.weights.items():
         assert np.array_equal(resumed.weights[name], values)
         assert not np.array_equal(fresh.weights[name], values)
+
+
+def test_the_stopwatch_reads_every_move(sandbox):
+    assert re.fullmatch(r"2 seats: [\d.]+ ms .* [1-9]\d* moves", stopwatch.report(2, 2))
 
 
 def test_the_responder_is_trained_and_then_measured_in_the_arena(sandbox):

@@ -16,7 +16,7 @@ DUDO = RUNGS * 6  # Move `rung * 6 + face` is a bid, and dudo comes after them a
 # Each rung has four outputs: a leaning, its truth, and the risk if true and if false. Dudo has two.
 OUTPUTS = 4 * RUNGS + 2
 # How far the policy follows the estimated risks, before its own leanings.
-_PRUDENCE = 8
+_PRUDENCE = 16
 
 
 class Choice(NamedTuple):
