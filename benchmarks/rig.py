@@ -13,6 +13,8 @@ from itertools import count
 from pathlib import Path
 from time import perf_counter
 
+from arena.programs.samples import samples_folder
+
 # A four-seat game takes it about as many decisions as it takes the samples.
 TRIVIAL = """
 def play(view):
@@ -61,13 +63,13 @@ def timed(database: Path, *words: object) -> float:
 
 
 def field(bots: int | None) -> Path:
-    """A database with so many different trivial bots, or else with the samples."""
+    """A database with so many different trivial bots, or else with the plain samples."""
     database = Path(f"field-{bots}.db")
     if not database.exists():
         paths = [Path(f"trivial{number}.py") for number in range(bots or 0)]
         for path in paths:
             path.write_text(f"# {path}{TRIVIAL}")
-        timed(database, "submit", "--no-check", *([*map(str, paths)] or ["--samples"]))
+        timed(database, "submit", "--no-check", *(paths or samples_folder().glob("*.py")))
     return database
 
 

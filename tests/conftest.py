@@ -6,6 +6,7 @@ import pytest
 import sqlalchemy
 from hypothesis import settings
 
+from arena.programs.samples import samples_folder
 from arena.sandbox.choose import sandbox_obstacle
 from tests.support import Arena
 
@@ -46,8 +47,8 @@ def arena(sandbox):
 
 @pytest.fixture
 def samples(arena):
-    """An arena that holds the sample bots."""
-    arena("submit", "--samples", "--no-check")
+    """An arena that holds the samples, but for the champion, which is slower."""
+    arena("submit", "--no-check", *samples_folder().glob("*.py"))
     return arena
 
 

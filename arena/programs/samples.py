@@ -6,7 +6,9 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def sample_paths() -> list[Path]:
-    return sorted(samples_folder().glob("*.py"))
+    """The Python ones: files, and folders with a bot.py."""
+    folders = (entry.parent for entry in samples_folder().glob("*/bot.py"))
+    return sorted([*samples_folder().glob("*.py"), *folders])
 
 
 def samples_folder() -> Path:

@@ -160,4 +160,5 @@ ODD_RULES = [
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), *ODD_RULES])
 def test_the_samples_play_any_rules_without_a_fault(rules):
-    assert play(*sample_paths()[:6], rules=rules, games=4).faults == []
+    for table in (sample_paths()[:4], sample_paths()[4:]):
+        assert play(*table, rules=rules, games=4).faults == []

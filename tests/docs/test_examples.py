@@ -40,7 +40,14 @@ def test_the_readme_shows_a_real_table(arena):
     seed = re.search(r"^Seed: (.+)$", table, re.MULTILINE)[1]
     arena("submit", "--samples", "mybot.py", "--no-check")
     shown = arena("tournament", "--seed", seed).stdout
-    assert [line.rstrip() for line in shown.splitlines()] == table.splitlines()
+    assert shown.splitlines()[:3] == table.splitlines()[:3]
+    # On another processor the champion's network may round a rare move the other way.
+    assert ratings_in(shown) == pytest.approx(ratings_in(table), abs=0.3)
+
+
+def ratings_in(table):
+    rows = (line.split() for line in table.split("\n\n")[1].splitlines()[1:])
+    return {name: float(rating) for _, name, _, rating, *_ in rows}
 
 
 def test_the_protocol_examples_are_what_the_arena_writes():
