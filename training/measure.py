@@ -23,8 +23,9 @@ class Contest(NamedTuple):
 
 _SAMPLES = ("odds", "reader", "cautious", "honest", "bluffer")
 _STYLES = ("trusting", "liar", "quick", "slow")
+_THRESHOLDS = (2, 5, 10, 15, 20, 25, 30, 35, 45, 50, 60, 75)  # The sample itself has 40.
 PARTS = {
-    "thresholds": [Contest(f"odds_{percent}") for percent in (20, 25, 30, 35, 45, 50, 60)],
+    "thresholds": [Contest(f"odds_{percent}") for percent in _THRESHOLDS],
     "samples": [Contest(name) for name in (*_SAMPLES, "random")],
     "tables": [Contest(name, copies) for copies in (3, 5) for name in _SAMPLES],
     "held-out": [Contest(name, copies) for copies in (1, 3) for name in _STYLES],
