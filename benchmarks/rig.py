@@ -96,6 +96,6 @@ def tournament(bots: int | None, games: int, *flags: object, cores: int = 1) -> 
 def _watch_memory(run: "subprocess.Popen[bytes]", peak_kib: list[int]) -> None:
     pause = threading.Event()
     with contextlib.suppress(OSError, IndexError):  # until it has ended
-        while not pause.wait(0.25):
+        while not pause.wait(0.05):
             status = Path(f"/proc/{run.pid}/status").read_text()
             peak_kib[0] = int(status.split("VmHWM:")[1].split()[0])
