@@ -172,7 +172,9 @@ def large_descendants(process):
     for child in descendants(process):
         with contextlib.suppress(psutil.NoSuchProcess):
             memory = child.memory_info()
-            found += [child] * (memory.rss - memory.shared > 100e6 and not child.children())
+            # A child of its own is no bot, and until it execs it shows its parent's size.
+            if child.ppid() != process.pid and not child.children():
+                found += [child] * (memory.rss - memory.shared > 100e6)
     return found
 
 
