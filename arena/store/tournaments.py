@@ -115,6 +115,11 @@ def every(tx: Transaction) -> list[Tournament]:
     return [_tournament_from(row) for row in tx.execute(query)]
 
 
+def is_batch(tx: Transaction, number: int) -> bool:
+    query = select(batches.c.tournament_id).where(batches.c.tournament_id == number)
+    return tx.scalar(query) is not None
+
+
 def entered_by(tx: Transaction, name: str, number: int | None) -> list[Tournament]:
     """That tournament, or all that the bot entered, oldest first. Raises if there are none."""
     entered = select(entrants.c.tournament_id).select_from(entrants.join(versions).join(bots))

@@ -74,7 +74,7 @@ def bot_log(
 def stats(tx: Transaction, tournament: Tournament, entrant: int) -> Stats:
     """From that tournament. One batch of the ladder is too little, so then from recent games."""
     field = field_of(tx, tournament.id)
-    if tournament not in tournaments.every(tx) and (recent := recent_stats(tx, field[entrant])):
+    if tournaments.is_batch(tx, tournament.id) and (recent := recent_stats(tx, field[entrant])):
         return recent
     stored = games.in_order(tx, tournament.id, entrant=entrant)
     found = study(field[entrant].name, (record_of(one, tournament, field) for one in stored))

@@ -106,7 +106,7 @@ def extend(database: Database, number: int | None, games: int, preflight: Prefli
     with database.read() as tx:
         tournament = tournaments.get(tx, number)
         entrants = tournaments.entrants_of(tx, tournament.id)
-        if tournament not in tournaments.every(tx):
+        if tournaments.is_batch(tx, tournament.id):
             raise ArenaError(
                 f"{tournament.id} is a batch of the ladder; raise the ladder's --games."
             )
