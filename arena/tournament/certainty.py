@@ -42,8 +42,13 @@ def disqualified_among(entrants: Sequence[Entrant]) -> set[int]:
     return {at for at, entrant in enumerate(entrants) if entrant.disqualified}
 
 
+def fixed_among(tournament: Tournament, entrants: Sequence[Entrant]) -> range:
+    """The fixed opponents, who come last."""
+    return range(len(entrants) - tournament.setup.against, len(entrants))
+
+
 def ranked_among(tournament: Tournament, entrants: Sequence[Entrant]) -> list[int]:
-    competing = entrants[: len(entrants) - tournament.setup.against]
+    competing = entrants[: fixed_among(tournament, entrants).start]
     return [at for at, entrant in enumerate(competing) if not entrant.disqualified]
 
 

@@ -49,7 +49,7 @@ def read(tx: Transaction, tournament: Tournament, table: Table) -> Standings:
         tournament.public_seed,
         [entrant.version.name for entrant in entrants if entrant.disqualified],
         tournament.setup.rating,
-        [entrant.version.name for entrant in entrants[len(entrants) - tournament.setup.against :]],
+        [entrants[at].version.name for at in certainty.fixed_among(tournament, entrants)],
         table.first_place(),
         table.rows,
     )
@@ -103,7 +103,8 @@ def disqualify(
         competed = False
         for tournament in entered:
             entrants = tournaments.entrants_of(tx, tournament.id)
-            for at, entrant in enumerate(entrants[: len(entrants) - tournament.setup.against]):
+            fixed = certainty.fixed_among(tournament, entrants)
+            for at, entrant in enumerate(entrants[: fixed.start]):
                 competed |= entrant.version.name == name
                 if entrant.version.name == name and entrant.disqualified == undo:
                     tallies.set_disqualified(tx, tournament.id, at, not undo)
@@ -125,7 +126,7 @@ def tallied(
     games: Iterable[Outcome],
 ) -> list[Tally]:
     """The tallies after these games, as this tournament rates them."""
-    fixed = range(len(entrants) - tournament.setup.against, len(entrants))
+    fixed = certainty.fixed_among(tournament, entrants)
     out = certainty.disqualified_among(entrants)
     return add_games(before, games, out, tournament.setup.rating, fixed)
 

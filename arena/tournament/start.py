@@ -115,7 +115,7 @@ def extend(database: Database, number: int | None, games: int, preflight: Prefli
     if not tournament.complete:
         raise ArenaError(f"Tournament {tournament.id} is unfinished; --resume it first.")
     ranked = certainty.ranked_among(tournament, entrants)
-    playing = [*ranked, *range(len(entrants) - setup.against, len(entrants))]
+    playing = [*ranked, *certainty.fixed_among(tournament, entrants)]
     if len(playing) < setup.table_size or not ranked:
         raise ArenaError("Too few bots are left to fill a table; `arena disqualify --undo` one.")
     size = sizing.size_of(len(ranked), setup.against, setup.table_size, games, setup.match_games)
