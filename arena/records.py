@@ -110,5 +110,5 @@ def unpack_play(play: bytes) -> _Play:
     """The seeds and rounds. Raises `ValueError` if the bytes are damaged."""
     try:
         return _decode_play(zlib.decompress(play))
-    except (zlib.error, TypeError) as error:
+    except (zlib.error, msgspec.DecodeError, TypeError) as error:
         raise ValueError(str(error)) from error

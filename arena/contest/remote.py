@@ -51,7 +51,7 @@ def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
     except (OSError, HTTPException) as error:
         why = getattr(error, "reason", error)
         raise ArenaError(f"{server} can't be reached ({why}); check the address.") from None
-    except ValueError:
+    except (msgspec.DecodeError, ValueError):
         raise ArenaError(f"{server} did not answer as an arena does; check the address.") from None
 
 

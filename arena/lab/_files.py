@@ -25,7 +25,7 @@ def read_games(path: str | PathLike[str]) -> list[GameRecord]:
     for number, line in enumerate(lines, 1):
         try:
             records += [_parse(line)] if line.strip() else []
-        except (ValueError, RecursionError) as error:
+        except (msgspec.DecodeError, ValueError, RecursionError) as error:
             raise ValueError(f"Line {number} of {path} is not a game: {error}.") from None
     return records
 

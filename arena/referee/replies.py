@@ -103,7 +103,7 @@ class ReplyReader:
         try:
             if line.isascii():  # msgspec doesn't check the text of fields that it skips.
                 return _decode_answer(line)
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, RecursionError):
             pass
         # The slow way tells a bad reply from other output, and says what is wrong with it.
         if not line.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):

@@ -15,7 +15,7 @@ def get(tx: Transaction, tournament: int, basis: str) -> Confidence | None:
     found = tx.scalar(select(assessments.c.confidence).where(ours, assessments.c.basis == basis))
     try:
         return None if found is None else msgspec.json.decode(found, type=Confidence)
-    except (ValueError, TypeError):
+    except (msgspec.DecodeError, ValueError, TypeError):
         raise DamagedError(f"The assessment of tournament {tournament}") from None
 
 

@@ -203,5 +203,5 @@ def _tournament_from(row: Row[*tuple[Any, ...]]) -> Tournament:
     fields = {name: row._mapping[name] for name in Tournament.__struct_fields__}
     try:
         return msgspec.convert({**fields, "setup": msgspec.json.decode(row.setup)}, Tournament)
-    except (ValueError, TypeError):
+    except (msgspec.DecodeError, ValueError, TypeError):
         raise DamagedError(f"Tournament {row.id}") from None
