@@ -17,7 +17,10 @@ class _Value(Struct, frozen=True, gc=False, omit_defaults=True, repr_omit_defaul
 
 
 class _Claim(_Value, frozen=True, eq=False):
-    """Unpacks, hashes and compares as `(quantity, face)`, which is how authors write a bid."""
+    """Unpacks, hashes and compares as `(quantity, face)`, which is how authors write a bid.
+
+    That order is not the game's, which depends on the rules and the round; see `bids_in`.
+    """
 
     def _pair(self) -> tuple[int, int]:
         return self.quantity, self.face  # type: ignore[attr-defined]
@@ -42,6 +45,12 @@ class _Claim(_Value, frozen=True, eq=False):
 
     def __gt__(self, other: "_Claim | tuple[int, int]") -> bool:
         return self._pair() > tuple(other)
+
+    def __le__(self, other: "_Claim | tuple[int, int]") -> bool:
+        return self._pair() <= tuple(other)
+
+    def __ge__(self, other: "_Claim | tuple[int, int]") -> bool:
+        return self._pair() >= tuple(other)
 
 
 class Bid(_Claim, frozen=True):

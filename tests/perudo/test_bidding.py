@@ -1,3 +1,4 @@
+import operator
 from itertools import product
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena.perudo.bidding import bids_in, chance, count_face, legal_ranges
+from arena.perudo.moves import Bid, PlacedBid
 from arena.perudo.rules import FACES, PRESETS
 from tests.perudo.positions import any_rules
 
@@ -89,3 +91,17 @@ def test_chance_is_the_share_of_hidden_rolls_in_which_a_bid_holds(palifico):
     for quantity, face in product(range(1, 8), FACES):
         holds = sum(count_face([hand, roll], face, palifico) >= quantity for roll in rolls)
         assert chance(quantity, face, hand, 5, palifico) == pytest.approx(holds / len(rolls))
+
+
+@pytest.mark.parametrize("compare", ["lt", "le", "eq", "ne", "ge", "gt"])
+def test_bids_compare_as_their_pairs_do(compare):
+    compare = getattr(operator, compare)
+    kinds = (Bid, lambda *pair: PlacedBid(3, *pair, "a remark"), lambda *pair: pair)
+    for one, other, left, right in product(*[pairs("2x1 3x4 3x5")] * 2, kinds, kinds):
+        assert compare(left(*one), right(*other)) == compare(one, other)
+
+
+def test_the_smallest_pair_is_not_the_lowest_bid():
+    rules = PRESETS["perudo"]
+    after_three_4s = bids_in(rules, False, legal_ranges(rules, 10, False, 3, 4))
+    assert (after_three_4s[0], min(after_three_4s)) == ((3, 5), (2, 1))
