@@ -81,13 +81,10 @@ def last_deal_set(tx: Transaction, tournament: int) -> int:
 def save(tx: Transaction, tournament: int, finished: Sequence[Finished]) -> int:
     """Store those not stored yet, since a result can arrive twice. Returns how many games."""
     by_number = {one.match.number: one for one in finished}
-    fresh = tx.scalars(
-        update(matches)
-        .where(matches.c.tournament_id == tournament, matches.c.number.in_(by_number))
-        .where(~matches.c.played)
-        .values(played=True)
-        .returning(matches.c.number)
-    ).all()
+    these = (matches.c.tournament_id == tournament, matches.c.number.in_(by_number))
+    # Writers take turns, so this needs no RETURNING, which RHEL 9's SQLite lacks.
+    fresh = tx.scalars(select(matches.c.number).where(*these, ~matches.c.played)).all()
+    tx.execute(update(matches).where(*these).values(played=True))
     rows: dict[Table, list[dict[str, object]]] = {games: [], seats: [], faults: []}
     for number in sorted(fresh):
         for table, *values in _rows(tournament, by_number[number]):
