@@ -3,28 +3,35 @@
 import os
 import re
 import shutil
+import subprocess
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, MachineError
 from arena.programs.program import Program
-from arena.sandbox.process import Command
+from arena.sandbox.process import PATIENCE_SECONDS, Command
+from arena.sandbox.python import python_files
 
 
 class Runtime(Struct, frozen=True, kw_only=True):
     name: str
     # The program on PATH that runs the bot; without one, the bot is the program.
     binary: str | None = None
-    # In these, {heap} is the megabytes that a managed heap may take.
+    # In these, {heap} is the megabytes that a managed heap may take, and {pages} is the memory
+    # limit in WebAssembly's pages.
     arguments: tuple[str, ...] = ()
+    # More of them, for a release that knows them, and what its bots lack if it doesn't.
+    newer_arguments: tuple[str, ...] = ()
+    if_older: str = ""
     # What follows the arguments to run the bot, and to show that the runtime works.
     run: tuple[str, ...] = ()
     probe: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     readable: Callable[[Path], tuple[str, ...]] = lambda binary: ()
+    reads_own_stat: bool = False
     # Address space that it maps but doesn't use, which the memory limit must not count.
     reserve_mb: int = 2048
     # What it prints when an allocation fails.
@@ -48,11 +55,14 @@ def _java_files(binary: Path) -> tuple[str, ...]:
 
 
 def _node_files(binary: Path) -> tuple[str, ...]:
-    """Some builds keep libraries and built-in modules outside the binary."""
-    prefix = binary.parent.parent
-    return (str(prefix / "share/nodejs"), *map(str, sorted(prefix.glob("lib/*.so*"))))
+    """Some builds keep libraries, locale data and built-in modules outside the binary."""
+    # Fedora's are named one by one, since the organiser's own packages are installed beside them.
+    fedora = ["share/node*/icudata", *(f"lib/node_modules*/{name}" for name in _NODE_BUILT_INS)]
+    patterns = ("lib/*.so*", "share/nodejs", *fedora)
+    return tuple(sorted(str(path) for one in patterns for path in binary.parent.parent.glob(one)))
 
 
+_NODE_BUILT_INS = ("acorn", "acorn-walk", "amaro", "cjs-module-lexer", "minimatch", "undici")
 _ONE_THREAD = (("GOMAXPROCS", "1"), ("OMP_NUM_THREADS", "1"), ("RAYON_NUM_THREADS", "1"))
 _ONE_ARENA = ("MALLOC_ARENA_MAX", "1")  # glibc would reserve 64 MB for each thread
 
@@ -63,11 +73,15 @@ RUNTIMES = {
         name="Node.js",
         binary="node",
         arguments=("--max-old-space-size={heap}", "--max-semi-space-size=4", "--v8-pool-size=1"),
+        # By default each WebAssembly memory maps 10 GB, far past the address-space limit.
+        newer_arguments=("--disable-wasm-trap-handler", "--wasm-max-mem-pages={pages}"),
+        if_older="its bots can't use WebAssembly, which takes Node.js 20.15, 22.2 or later",
         run=("bot.js",),
         probe=("--eval", "require('readline')"),
         env=(("OPENSSL_CONF", os.devnull), _ONE_ARENA),
         readable=_node_files,
-        out_of_memory=("out of memory", "allocation failed"),
+        reads_own_stat=True,  # for process.memoryUsage()
+        out_of_memory=("out of memory", "allocation failed", "WebAssembly.Memory"),
         uncaught=r"^(?P<file>[^\s:]+\.js):(?P<line>\d+)\n(?:.*\n){1,4}?(?P<cause>\w*Error\b.*)",
     ),
     "bot.jar": Runtime(
@@ -96,6 +110,7 @@ RUNTIMES = {
     ),
 }
 _RUNTIME_OVERHEAD_MB = 48
+_PAGES_A_MB, _MOST_PAGES = 16, 65536
 
 
 def command_for(program: Program, home: Path, memory_mb: int) -> Command:
@@ -119,16 +134,54 @@ def probe_for(runtime: Runtime, home: Path, memory_mb: int) -> Command:
     return _executable(runtime, home, memory_mb, runtime.probe)
 
 
+def installed_files(runtime: Runtime) -> tuple[str, ...]:
+    """The files and folders that the runtime consists of, with any binary first."""
+    if runtime.binary:
+        binary = _find(runtime.binary, runtime.name)
+        return (str(binary), *runtime.readable(binary))
+    return python_files() if runtime is PYTHON else ()
+
+
+def shortcoming(runtime: Runtime) -> str | None:
+    """A sentence on what bots can't do because the installed runtime is too old."""
+    if runtime.binary and runtime.newer_arguments:
+        binary = _find(runtime.binary, runtime.name)
+        if not _accepts(binary, runtime.newer_arguments[0]):
+            return f"{runtime.name} at {binary} is old, so {runtime.if_older}."
+    return None
+
+
 def _executable(runtime: Runtime, home: Path, memory_mb: int, tail: tuple[str, ...]) -> Command:
     binary = _find(runtime.binary, runtime.name) if runtime.binary else home / "bot"
-    heap = max(memory_mb - _RUNTIME_OVERHEAD_MB, 16)
+    sizes = {
+        "heap": max(memory_mb - _RUNTIME_OVERHEAD_MB, 16),
+        "pages": min(memory_mb * _PAGES_A_MB, _MOST_PAGES),
+    }
+    arguments = runtime.arguments + (() if shortcoming(runtime) else runtime.newer_arguments)
     return Command(
         home=str(home),
-        argv=(str(binary), *(word.format(heap=heap) for word in runtime.arguments), *tail),
+        argv=(str(binary), *(word.format(**sizes) for word in arguments), *tail),
         address_space_mb=_address_space(runtime, memory_mb),
         env=runtime.env,
         readable=runtime.readable(binary),
+        reads_own_stat=runtime.reads_own_stat,
     )
+
+
+@cache
+def _accepts(binary: Path, flag: str) -> bool:
+    try:
+        asked = subprocess.run(
+            [binary, flag, "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            # Ctrl-C must not reach it, or it would seem to have said no.
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise MachineError(f"{binary} does not run: {error}.") from error
+    return asked.returncode == 0
 
 
 def _address_space(runtime: Runtime, memory_mb: int) -> int:

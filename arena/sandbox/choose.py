@@ -32,8 +32,10 @@ def sandbox_obstacle() -> str | None:
         return f"it needs Linux, and this is {platform.system()}"
     if sys.maxsize < 2**32:
         return "it needs a 64-bit Python"
-    from arena.sandbox.linux import landlock
-
+    try:
+        from arena.sandbox.linux import landlock
+    except ImportError as error:
+        return f"this Python was built without {error.name}; use your distribution's, or conda's"
     if not landlock.abi():
         return (
             "the kernel offers no Landlock; use Linux 5.13 or later with landlock in its lsm= "

@@ -10,11 +10,10 @@ import threading
 from collections.abc import Callable
 from typing import IO
 
-import psutil
-
 from arena.errors import MachineError
 from arena.sandbox.log import Log
-from arena.sandbox.process import Command, Exit, Usage
+from arena.sandbox.meters import meter_for
+from arena.sandbox.process import PATIENCE_SECONDS, Command, Exit, Usage
 from arena.sandbox.python import PYTHON_ENV
 
 
@@ -50,10 +49,10 @@ class PortableProcess:
     """A thread serves each pipe, since Windows cannot wait on several."""
 
     def __init__(self, child: "subprocess.Popen[bytes]", log: Log) -> None:
+        self.pid = child.pid
         self._child = child
-        self._meter = psutil.Process(child.pid)
+        self._meter = meter_for(child.pid)
         self._log = log
-        self._cpu = 0.0
         self._peak = 0
         self._input: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._output: queue.Queue[tuple[bool, bytes]] = queue.Queue(maxsize=16)
@@ -62,6 +61,7 @@ class PortableProcess:
         self._readers = [_spawn(self._collect, pipe) for pipe in (child.stdout, child.stderr)]
 
     def send(self, data: bytes) -> None:
+        self._meter.resume()
         self._input.put(data)
 
     def read(self, seconds: float) -> bytes | None:
@@ -69,27 +69,21 @@ class PortableProcess:
             is_error, data = self._output.get(timeout=seconds)
         except queue.Empty:
             return None
+        finally:
+            self._meter.waited(seconds)
         if not is_error:
             return data
         self._log.write(data)
         return b""
 
     def pause(self) -> None:
-        pass
+        self._meter.pause()
 
-    # Only Linux tells a sleeping process from one that waits for a core. Elsewhere a process
-    # counts as always idle and using no CPU, which charges it the time on the clock.
     def cpu_seconds(self) -> float:
-        if psutil.LINUX:
-            with contextlib.suppress(psutil.Error):
-                self._cpu = sum(self._meter.cpu_times()[:2])
-        return self._cpu
+        return self._meter.seconds()
 
     def is_idle(self) -> bool:
-        with contextlib.suppress(psutil.Error):
-            asleep = (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
-            return not psutil.LINUX or (self._meter.status() in asleep and self._output.empty())
-        return True
+        return self._meter.is_idle() and self._output.empty()
 
     def usage(self) -> Usage:
         ended = self._child.poll() is not None
@@ -97,8 +91,7 @@ class PortableProcess:
             for reader in self._readers:  # Its last words may still be on their way.
                 reader.join(0.5)
         else:
-            with contextlib.suppress(psutil.Error):
-                self._peak = max(self._peak, self._meter.memory_info().rss)
+            self._peak = max(self._peak, self._meter.resident_bytes())
         return Usage(ended, self._peak)
 
     def poke(self) -> bool:
@@ -108,9 +101,13 @@ class PortableProcess:
         return True
 
     def stop(self) -> Exit:
+        self._meter.kill_descendants()
         self._child.kill()
-        status = self._child.wait()
         self._input.put(b"")
+        try:
+            status = self._child.wait(PATIENCE_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise MachineError("A bot's process can't be ended; is a disk stuck?") from None
         for reader in self._readers:
             reader.join(0.1)
         self._stopped = True

@@ -8,6 +8,13 @@ from arena.sandbox.log import Log
 
 MB = 1024 * 1024
 MAX_THREADS = 64
+# How long one of the arena's own processes may take over what should be done in a moment.
+PATIENCE_SECONDS = 60.0
+
+
+def linux_cpu_clock(pid: int) -> int:
+    """The id of the clock that counts a process's CPU time, for `time.clock_gettime`."""
+    return ~pid << 3 | 2
 
 
 class Command(Struct, frozen=True):
@@ -16,6 +23,7 @@ class Command(Struct, frozen=True):
     With a `module`, the program is that Python module's `main(*argv)`, in a single thread.
     If the module has a `rehearse()`, a launcher may call it beforehand, to warm it up.
     Without one it is the executable `argv[0]`, which may start threads.
+    With `reads_own_stat` it may read /proc/self/stat, which tells of nothing but itself.
     """
 
     home: str
@@ -25,6 +33,7 @@ class Command(Struct, frozen=True):
     preload: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     readable: tuple[str, ...] = ()
+    reads_own_stat: bool = False
 
 
 class Usage(Struct, frozen=True):
@@ -40,6 +49,8 @@ class Exit(Struct, frozen=True):
 
 class Process(Protocol):
     """Any method raises `MachineError` if the process was lost through no act of its own."""
+
+    pid: int
 
     def send(self, data: bytes) -> None:
         """Let the process run, and queue `data` for its input. Never blocks."""

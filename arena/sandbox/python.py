@@ -1,12 +1,14 @@
 """The parts of this Python installation that a program gets."""
 
 import importlib.util
+import os
 import sys
 import sysconfig
 from functools import cache
 from pathlib import Path
 
 from arena.errors import MachineError
+from arena.sandbox.process import Command
 
 PYTHON_ENV = {
     "PYTHONHASHSEED": "0",
@@ -43,3 +45,21 @@ def python_files() -> tuple[str, ...]:
     if sys.base_exec_prefix != "/usr":  # A Python of its own may bring shared libraries.
         paths += Path(sys.base_exec_prefix, "lib").glob("*.so*")
     return tuple(sorted(map(str, paths)))
+
+
+def python_as_executable(source: str, home: Path) -> Command:
+    """The command that runs `source` under the rules for executables, not for Python bots."""
+    return Command(
+        home=str(home),
+        argv=(os.path.realpath(sys.executable), "-BISc", source),
+        address_space_mb=2048,
+        env=(("MALLOC_ARENA_MAX", "1"), *loader_env().items()),
+        readable=(str(library_folder()), *python_files()),
+    )
+
+
+def loader_env() -> dict[str, str]:
+    """What another start of this Python needs, if it was built to find its own library by path."""
+    given = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    own = [path for path in given if os.path.isabs(path) and any(Path(path).glob("libpython3*"))]
+    return {"LD_LIBRARY_PATH": os.pathsep.join(own)} if own else {}

@@ -50,17 +50,18 @@ TRIES = {
     "connect by TCP": "socket.socket().connect(('127.0.0.1', TCP))",
     "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', UDP))",
     "connect by Unix socket": "socket.socket(socket.AF_UNIX).connect(UNIX)",
+    "pair sockets": "socket.socketpair()",
     "fork": "os.fork() or os._exit(0)",
     "run a program": "subprocess.run([sys.executable, '-c', ''])",
     "start a thread": "threading.Thread(target=int).start()",
     "signal a process": "os.kill(CHILD, signal.SIGCONT)",
-    "hold a process": "os.pidfd_open(CHILD)",
+    "hold a process": "call(434, CHILD, 0)",
     "read a process": "open(f'/proc/{CHILD}/cmdline').read()",
     "see a process's limits": "resource.prlimit(CHILD, resource.RLIMIT_CORE)",
     "slow a process": "os.setpriority(os.PRIO_PROCESS, CHILD, 5)",
     "pin a process": "os.sched_setaffinity(CHILD, os.sched_getaffinity(0))",
     "read a process's clock": "time.clock_gettime(~CHILD << 3 | 2)",
-    "make a file in memory": "os.memfd_create('x')",
+    "make a file in memory": "call('memfd_create', b'x', 0)",
     "share memory": "mmap.mmap(-1, 4096)",
     "see the environment": "os.environ['CANARY']",
 }
@@ -105,8 +106,12 @@ def lay(canaries):
 @pytest.mark.usefixtures("_either_abi")
 def test_a_python_bot_can_do_none_of_these(canaries):
     source = f"""
-        import fcntl, mmap, os, resource, signal, socket, subprocess, sys, threading, time
+        import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, threading, time
         globals().update({canaries!r})
+        def call(what, *args):  # for what not every build of Python has
+            name, args = (what, args) if isinstance(what, str) else ("syscall", (what, *args))
+            if getattr(ctypes.CDLL(None), name)(*args) < 0:
+                raise OSError
         for name, attempt in {TRIES!r}.items():
             try:
                 exec(attempt)
@@ -128,6 +133,11 @@ def test_an_executable_can_do_none_of_these(canaries):
         "read": f'open("{canaries["CANARY"]}", O_RDONLY)',
         "write": 'open("note", O_WRONLY | O_CREAT, 0600)',
         "socket": "socket(AF_INET, SOCK_STREAM, 0)",
+        "datagrams": "socketpair(AF_UNIX, SOCK_DGRAM, 0, other)",
+        "descriptors": "sendmsg(pair[0], &(struct msghdr){0}, 0)",
+        "buffers": "setsockopt(pair[0], SOL_SOCKET, SO_SNDBUF, &(int){1 << 30}, sizeof(int))",
+        "name": "bind(pair[0], &(struct sockaddr){AF_UNIX}, sizeof(sa_family_t))",
+        "itself": 'open("/proc/self/stat", O_RDONLY)',
         "fork": "fork() ?: (_exit(0), 0)",
         "signal": f"kill({canaries['CHILD']}, 0)",
         "timer": "timer_create(CLOCK_MONOTONIC, 0, &timer)",
@@ -144,6 +154,8 @@ def test_an_executable_can_do_none_of_these(canaries):
         #include <unistd.h>
         int main(int count, char **words) {{
             timer_t timer;
+            int pair[2], other[2];
+            if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair)) return 1;
             if (count > 1) return fputs("exec ", stderr);
             {" ".join(lines)}
             execl(words[0], "bot", "again", NULL);

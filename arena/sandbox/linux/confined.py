@@ -6,13 +6,12 @@ import re
 import select
 import signal
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from arena.errors import MachineError
-from arena.sandbox.linux import kernel
 from arena.sandbox.linux.gate import Gate
 from arena.sandbox.log import Log
-from arena.sandbox.process import Exit, Usage
+from arena.sandbox.process import Exit, Usage, linux_cpu_clock
 
 _PIPE_BYTES = 64 * 1024
 _STATUS_FIELD = re.compile(rb"\n(State|VmHWM|Threads):\s+(\w+)")
@@ -23,18 +22,20 @@ class ConfinedProcess:
     def __init__(
         self,
         pid: int,
-        pipes: tuple[int, int, int],
+        descriptors: Sequence[int],
         gate: Gate | None,
         log: Log,
         reap: Callable[[int], Exit],
     ) -> None:
+        """It takes over `descriptors`, which begin with its input, output and error pipes."""
         self.pid = pid
-        self._input, self._output, self._errors = pipes
+        self._descriptors = descriptors
+        self._input, self._output, self._errors = pipes = descriptors[:3]
         self._gate = gate
         self._log = log
         self._reap = reap
-        self._unsent = b""
-        self._clock = kernel.cpu_clock(pid)
+        self._unsent = bytearray()
+        self._clock = linux_cpu_clock(pid)
         self._poller = select.poll()
         for pipe in pipes:
             os.set_blocking(pipe, False)
@@ -44,8 +45,8 @@ class ConfinedProcess:
     def send(self, data: bytes) -> None:
         if self._unsent:
             self._unsent += data
-        elif rest := self._write(data):
-            self._unsent = rest
+        elif (written := self._write(data)) < len(data):
+            self._unsent += data[written:]
             self._poller.register(self._input, select.POLLOUT)
         try:
             os.kill(self.pid, signal.SIGCONT)
@@ -114,23 +115,21 @@ class ConfinedProcess:
             for pipe in (self._output, self._errors):
                 with contextlib.suppress(BlockingIOError):
                     self._log.write(os.read(pipe, _PIPE_BYTES))
-                os.close(pipe)
-            os.close(self._input)
-            if self._gate:
-                os.close(self._gate.listener)
+            for descriptor in self._descriptors:
+                os.close(descriptor)
 
-    def _write(self, data: bytes) -> bytes:
-        """Write what fits, and return the rest."""
+    def _write(self, data: bytes | bytearray) -> int:
+        """Write what fits, and return how many bytes are done with."""
         try:
-            return data[os.write(self._input, data) :]
+            return os.write(self._input, data)
         except BlockingIOError:
-            return data
+            return 0
         except BrokenPipeError:  # It will be found to have ended, or run out of time.
-            return b""
+            return len(data)
 
     def _serve(self, source: int, event: int) -> None:
         if source == self._input:
-            self._unsent = self._write(self._unsent)
+            del self._unsent[: self._write(self._unsent)]
             if not self._unsent:
                 self._poller.unregister(source)
         elif not event & select.POLLIN:

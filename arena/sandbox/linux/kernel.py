@@ -1,4 +1,8 @@
-"""The system calls that Python's `os` lacks. Each raises `OSError`."""
+"""The system calls that Python's `os` lacks, in all builds or in some. Each raises `OSError`.
+
+A Python that was built against an old C library, as conda's is, has none of the newer calls and
+constants, whatever the kernel that it runs on. So these go to the kernel by number.
+"""
 
 import ctypes
 import os
@@ -7,6 +11,8 @@ import struct
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 
+_CLOSE_RANGE = 436
+_MFD_CLOEXEC = 1
 _PR_SET_PDEATHSIG = 1
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -17,6 +23,15 @@ _BPF_INSTRUCTION_BYTES = 8
 
 def syscall(number: int, *args: int | bytes | None) -> int:
     return _checked(_libc.syscall(*_words(number, *args)))
+
+
+def close_range(first: int, last: int = 2**32 - 1) -> None:
+    """Close these descriptors, both ends included. `os.closerange` may try each number in turn."""
+    syscall(_CLOSE_RANGE, first, last, 0)
+
+
+def file_in_memory(memfd_call: int) -> int:
+    return syscall(memfd_call, b"arena", _MFD_CLOEXEC)
 
 
 def signal_on_parent_death(signal_number: int) -> None:
@@ -39,13 +54,6 @@ def load_filter(seccomp_call: int, program: bytes, listen: bool) -> int:
     header = struct.pack("HP", len(program) // _BPF_INSTRUCTION_BYTES, address)
     flags = _SECCOMP_FILTER_FLAG_NEW_LISTENER if listen else 0
     return syscall(seccomp_call, _SECCOMP_SET_MODE_FILTER, flags, header)
-
-
-def cpu_clock(pid: int) -> int:
-    clock = ctypes.c_int()
-    if error := _libc.clock_getcpuclockid(pid, ctypes.byref(clock)):
-        raise OSError(error, os.strerror(error))
-    return clock.value
 
 
 def _words(*args: int | bytes | None) -> list[object]:

@@ -40,7 +40,7 @@ def ruleset(grants: Iterable[tuple[str, int]]) -> int:
     rules = kernel.syscall(_CREATE_RULESET, handled, len(handled), 0)
     try:
         for path, rights in grants:
-            _grant(rules, path, rights)
+            _grant_path(rules, path, rights)
     except OSError:
         os.close(rules)
         raise
@@ -51,7 +51,12 @@ def restrict_self(rules: int) -> None:
     kernel.syscall(_RESTRICT_SELF, rules, 0)
 
 
-def _grant(rules: int, path: str, rights: int) -> None:
+def grant(rules: int, target: int, rights: int) -> None:
+    """Add to a ruleset these rights beneath the file or folder that `target` has open."""
+    kernel.syscall(_ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+
+
+def _grant_path(rules: int, path: str, rights: int) -> None:
     try:
         target = os.open(path, os.O_PATH | os.O_CLOEXEC)
     except (FileNotFoundError, PermissionError):  # Systems differ in which of these they have.
@@ -59,6 +64,6 @@ def _grant(rules: int, path: str, rights: int) -> None:
     try:
         if not stat.S_ISDIR(os.fstat(target).st_mode):
             rights &= ~READ_DIR
-        kernel.syscall(_ADD_RULE, rules, _PATH_BENEATH, struct.pack("=Qi", rights, target), 0)
+        grant(rules, target, rights)
     finally:
         os.close(target)

@@ -17,12 +17,14 @@ from arena.sandbox.linux import access_times, landlock, syscalls
 from arena.sandbox.linux.confined import ConfinedProcess
 from arena.sandbox.linux.gate import Gate
 from arena.sandbox.linux.grants import grants, runtime_files
+from arena.sandbox.linux.landlock import READ_FILE
 from arena.sandbox.linux.order import ANSWER, CONFINED, REQUEST, Order
 from arena.sandbox.log import Log
-from arena.sandbox.process import MB, Command, Exit
+from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit
 
 _KEPT_RULESETS = 400  # Each holds a descriptor, of the usual 1,024.
 _SETTLE_EVERY_SECONDS = 300
+_ANSWER_BYTES = 4096
 
 
 class SandboxLauncher:
@@ -37,6 +39,8 @@ class SandboxLauncher:
             template = self._template(command)
             self._close_time_channel(command)
             return self._start(template, command, log)
+        except TimeoutError:
+            raise _stalled("A new bot's process") from None
         except OSError as error:
             raise MachineError(f"The sandbox could not start a process: {error}.") from error
 
@@ -48,25 +52,37 @@ class SandboxLauncher:
 
     def _start(self, template: "_Template", command: Command, log: Log) -> ConfinedProcess:
         with contextlib.ExitStack() as always, contextlib.ExitStack() as on_failure:
-            ours, theirs = [], []
+            ours: list[int] = []
+            theirs = []
+
+            def keep(descriptor: int) -> int:
+                ours.append(descriptor)
+                on_failure.callback(os.close, descriptor)
+                return descriptor
+
             for child_reads in (True, False, False):
                 reader, writer = os.pipe()
-                ours.append(writer if child_reads else reader)
+                keep(writer if child_reads else reader)
                 theirs.append(reader if child_reads else writer)
-                on_failure.callback(os.close, ours[-1])
                 always.callback(os.close, theirs[-1])
             channel, their_channel = _socket_pair()
             always.enter_context(channel)
             with their_channel:
-                channel.send(_order(command))
-                pid = template.fork([*theirs, self._ruleset(command), their_channel.fileno()])
+                ruleset = self._ruleset(command, always)
+                pid = template.fork([*theirs, ruleset, their_channel.fileno()])
             on_failure.callback(template.reap, pid)
-            answer, listeners, _, _ = socket.recv_fds(channel, 4096, 1)
+            if command.reads_own_stat:
+                # It stays open, or /proc could make the file anew and the rule would miss it.
+                landlock.grant(ruleset, keep(os.open(f"/proc/{pid}/stat", os.O_PATH)), READ_FILE)
+            channel.send(_order(command))  # The child waits for this before it confines itself.
+            answer, listeners, _, _ = socket.recv_fds(channel, _ANSWER_BYTES, 1)
+            gate = Gate(keep(listeners[0])) if listeners else None
+            if gate:
+                answer = channel.recv(_ANSWER_BYTES)
             if answer != CONFINED:
                 why = answer.decode(errors="replace") or "it died"
                 raise MachineError(f"The sandbox could not confine a process: {why}.")
-            gate = Gate(listeners[0]) if listeners else None
-            process = ConfinedProcess(pid, (ours[0], ours[1], ours[2]), gate, log, template.reap)
+            process = ConfinedProcess(pid, ours, gate, log, template.reap)
             on_failure.pop_all()
             return process
 
@@ -76,7 +92,11 @@ class SandboxLauncher:
             self._templates[modules] = _Template(modules)
         return self._templates[modules]
 
-    def _ruleset(self, command: Command) -> int:
+    def _ruleset(self, command: Command, cleanup: contextlib.ExitStack) -> int:
+        if command.reads_own_stat:  # It will get a rule that no other process may share.
+            ruleset = landlock.ruleset(grants(command))
+            cleanup.callback(os.close, ruleset)
+            return ruleset
         if command not in self._rulesets:
             if len(self._rulesets) >= _KEPT_RULESETS:
                 os.close(self._rulesets.popitem()[1])
@@ -100,7 +120,7 @@ class _Template:
             self._process = subprocess.Popen(
                 [sys.executable, "-SP", boot, str(theirs.fileno()), ",".join(modules), *packages],
                 cwd="/",
-                env=python.PYTHON_ENV,
+                env={**python.PYTHON_ENV, **python.loader_env()},
                 # Pipes, as its children will have: Python's streams remember their kind.
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -125,13 +145,18 @@ class _Template:
             return ""
         self._control.close()
         self._process.kill()
-        return self._process.communicate()[0].decode(errors="replace")
+        try:
+            return self._process.communicate(timeout=PATIENCE_SECONDS)[0].decode(errors="replace")
+        except subprocess.TimeoutExpired:  # The kernel has it, and will end it when it can.
+            return ""
 
     def _ask(self, pid: int, descriptors: Sequence[int]) -> tuple[int, int]:
         answer = b""
         try:
             socket.send_fds(self._control, [REQUEST.pack(pid)], descriptors)
             answer = self._control.recv(ANSWER.size)
+        except TimeoutError:
+            raise _stalled("The sandbox's helper process") from None
         except OSError:
             pass
         finally:
@@ -143,7 +168,16 @@ class _Template:
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:
-    return socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    """Our end, which waits only so long, and theirs."""
+    ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    ours.settimeout(PATIENCE_SECONDS)
+    return ours, theirs
+
+
+def _stalled(who: str) -> MachineError:
+    return MachineError(
+        f"{who} gave no answer in {PATIENCE_SECONDS:g} s; is the machine overloaded?"
+    )
 
 
 def _order(command: Command) -> bytes:
@@ -155,5 +189,6 @@ def _order(command: Command) -> bytes:
         command.address_space_mb * MB,
         syscalls.SECCOMP_CALL,
         syscalls.program(executable=not command.module),
+        None if command.module else syscalls.gate_program(),
     )
     return msgspec.msgpack.encode(order)

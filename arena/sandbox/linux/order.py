@@ -13,7 +13,8 @@ REQUEST = struct.Struct("i")
 ANSWER = struct.Struct("iq")
 CHILD_DESCRIPTORS = 5  # input, output, errors, the Landlock ruleset, the socket for the order
 MAX_ORDER_BYTES = 128 * 1024
-CONFINED = b"confined"
+# From a child: an executable first sends its gate's listener. Any other words are an error's.
+GATED, CONFINED = b"gated", b"confined"
 
 
 class Order(Struct, frozen=True, array_like=True):
@@ -26,3 +27,4 @@ class Order(Struct, frozen=True, array_like=True):
     address_space: int
     seccomp_call: int
     seccomp_program: bytes
+    gate_program: bytes | None  # for an executable

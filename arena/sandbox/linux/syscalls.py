@@ -10,6 +10,7 @@ import mmap
 import os
 import resource
 import signal
+import socket
 import termios
 from collections.abc import Iterator
 from functools import cache
@@ -17,10 +18,12 @@ from functools import cache
 import pyseccomp as seccomp
 from pyseccomp import EQ, LT, MASKED_EQ, Arg
 
+from arena.sandbox.linux import kernel
 from arena.sandbox.linux.order import OWN_PID
 
 SECCOMP_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
 EXECVE_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "execve")
+_MEMFD_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "memfd_create")
 
 _HARMLESS = """
     read write readv writev pread64 lseek close close_range dup dup2 dup3
@@ -34,10 +37,9 @@ _HARMLESS = """
     getpid gettid getuid geteuid getgid getegid
     exit exit_group
 """
-# What a loader, a threads library and an event loop need. `sendmsg` hands the listener to the
-# arena; after that the process has no socket and no way to make one.
+# What a loader, a threads library and an event loop need.
 _FOR_EXECUTABLES = """
-    arch_prctl set_tid_address set_robust_list rseq sched_getaffinity sendmsg
+    arch_prctl set_tid_address set_robust_list rseq sched_getaffinity
     pipe pipe2 eventfd2 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
 """
 _FCNTLS = (
@@ -56,10 +58,14 @@ _SIGNALS = (
 )
 # Not the CPU limit, which would be a way to have the kernel send KILL.
 _OWN_LIMITS = (resource.RLIMIT_STACK, resource.RLIMIT_NOFILE, resource.RLIMIT_AS)
-_ADVICE = (mmap.MADV_FREE, mmap.MADV_HUGEPAGE, mmap.MADV_NOHUGEPAGE)
+_ADVICE = (8, 14, 15)  # FREE, HUGEPAGE and NOHUGEPAGE, which not every Python names
 _FIXED_CLOCKS = 16  # The clocks of other processes have negative ids.
 _MAP_TYPE, _MAP_HUGETLB = 0xF, 0x40000
 _CLONE_FILES, _CLONE_VFORK, _CLONE_THREAD = 0x400, 0x4000, 0x10000
+_A_THREAD = Arg(
+    0, MASKED_EQ, _CLONE_THREAD | _CLONE_FILES | _CLONE_VFORK, _CLONE_THREAD | _CLONE_FILES
+)
+_SOCK_TYPE = 0xF
 
 
 @cache
@@ -79,14 +85,33 @@ def program(executable: bool) -> bytes:
     # Their flags are behind a pointer. ENOSYS makes libc fall back to calls that can be checked.
     add(seccomp.ERRNO(errno.ENOSYS), "clone3")
     add(seccomp.ERRNO(errno.ENOSYS), "openat2")
-    if executable:  # The arena is asked each time; see `Gate`.
-        thread = _CLONE_THREAD | _CLONE_FILES
-        add(seccomp.NOTIFY, "clone", Arg(0, MASKED_EQ, thread | _CLONE_VFORK, thread))
-        add(seccomp.NOTIFY, "execve")
+    if executable:
+        add(seccomp.ALLOW, "clone", _A_THREAD)  # These two must pass `gate_program` as well.
+        add(seccomp.ALLOW, "execve")
+        # Java makes a pair before it opens a file. A stream pair reaches only its own other end,
+        # and without `sendmsg` it carries no descriptors, so it is no more than a pipe.
+        stream = Arg(1, MASKED_EQ, _SOCK_TYPE, socket.SOCK_STREAM)
+        add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), stream)
     else:
         add(seccomp.ALLOW, "sched_getaffinity", Arg(0, EQ, 0))
+    return _compiled(rules)
 
-    with open(os.memfd_create("filter"), "w+b", buffering=0) as file:
+
+@cache
+def gate_program() -> bytes:
+    """The filter that makes an executable ask the arena's `Gate` for each thread and exec.
+
+    It is loaded first and by itself, because handing its listener to the arena takes `sendmsg`,
+    which the allowlist forbids. Where two filters differ, the kernel takes the stricter answer.
+    """
+    rules = seccomp.SyscallFilter(seccomp.ALLOW)
+    rules.add_rule(seccomp.NOTIFY, "clone")
+    rules.add_rule(seccomp.NOTIFY, "execve")
+    return _compiled(rules)
+
+
+def _compiled(rules: seccomp.SyscallFilter) -> bytes:
+    with open(kernel.file_in_memory(_MEMFD_CALL), "w+b", buffering=0) as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.readall()

@@ -21,6 +21,7 @@ from arena.sandbox.linux.order import (
     ANSWER,
     CHILD_DESCRIPTORS,
     CONFINED,
+    GATED,
     MAX_ORDER_BYTES,
     OWN_PID,
     REQUEST,
@@ -93,23 +94,25 @@ def _confine(template: int, descriptors: list[int]) -> Order:
             os.dup2(pipe, standard)
         _lower(resource.RLIMIT_AS, order.address_space)
         landlock.restrict_self(ruleset)
-        os.closerange(3, channel)
-        os.closerange(channel + 1, 2**31 - 1)
+        kernel.close_range(3, channel - 1)
+        kernel.close_range(channel + 1)
+        if order.gate_program:
+            listener = kernel.load_filter(order.seccomp_call, order.gate_program, listen=True)
+            _hand_over(listener, channel)
         program = order.seccomp_program.replace(_OWN_PID, struct.pack("I", os.getpid()))
-        # Making a socket object takes calls that the filter forbids.
-        sender = None if order.module else socket.socket(fileno=channel)
-        listener = kernel.load_filter(order.seccomp_call, program, listen=bool(sender))
+        kernel.load_filter(order.seccomp_call, program, listen=False)
     except Exception as error:
         os.write(channel, repr(error).encode())
         raise
-    if sender:
-        socket.send_fds(sender, [CONFINED], [listener])
-        os.close(listener)
-        sender.close()
-    else:
-        os.write(channel, CONFINED)
-        os.close(channel)
+    os.write(channel, CONFINED)
+    os.close(channel)
     return order
+
+
+def _hand_over(listener: int, channel: int) -> None:
+    with socket.socket(fileno=os.dup(channel)) as sender:
+        socket.send_fds(sender, [GATED], [listener])
+    os.close(listener)
 
 
 def _run(order: Order) -> None:
