@@ -14,6 +14,8 @@ PROTOCOL = 1
 MAX_REPLY_BYTES = 64 * 1024
 # The Python host reports its bot's failures under this action. It is not part of the protocol.
 HOST_REPORT = "_fault"
+# Nor is this line, with which the host asks, once, for every round that it was sent, a line each.
+HOST_RECALL = b"_history"
 _say = attrgetter("say")
 # A round goes to every seat, so the referee encodes it once and passes it on as it is.
 Finished = TypeVar("Finished", Round, Raw)

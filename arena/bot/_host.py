@@ -7,8 +7,9 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import islice
 from types import FrameType
 from typing import NoReturn
 
@@ -23,7 +24,7 @@ from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
 from arena.perudo.moves import Dudo, FaultKind, Round
 from arena.perudo.rules import Rules
-from arena.protocol import HOST_REPORT, PROTOCOL, Briefing, Hello, Turn
+from arena.protocol import HOST_RECALL, HOST_REPORT, PROTOCOL, Briefing, Hello, Turn
 
 _decode_hello = msgspec.json.Decoder(Hello).decode
 _decode_turn = msgspec.json.Decoder(Turn[msgspec.Raw]).decode
@@ -69,7 +70,7 @@ class _Host:
         return play  # type: ignore[no-any-return]
 
     def _serve(self, hello: Hello, play: Callable[[View], object]) -> None:
-        history = History()
+        history = History(self._recall)
         game = None
         for line in self._messages:
             turn = _decode_turn(line)
@@ -77,6 +78,10 @@ class _Host:
                 game = turn.game
                 seed(turn.seed)
             self._send(reply_for(turn.id, play(View(hello, turn, history))))
+
+    def _recall(self, count: int) -> Iterable[bytes]:
+        os.write(self._replies, HOST_RECALL + b"\n")
+        return islice(self._messages, count)
 
     def _send(self, reply: dict[str, object]) -> None:
         try:  # noqa: SIM105 - this runs on every move, and `suppress` is slow

@@ -4,7 +4,7 @@ from functools import lru_cache
 from math import ceil
 from typing import Any
 
-from arena.bot._history import History
+from arena.bot._history import History, as_rounds
 from arena.perudo.bidding import bids_in, chances
 from arena.perudo.moves import Bid, Hand, PlacedBid, Range, Round
 from arena.perudo.rules import ACE, FACES, Rules
@@ -14,7 +14,7 @@ from arena.protocol import Hello, Turn
 class View:
     """All that one seat knows at one decision. It is read-only."""
 
-    __slots__ = ("_chances", "_hello", "_history", "_past", "_rounds", "_turn")
+    __slots__ = ("_chances", "_finished", "_hello", "_history", "_past", "_rounds", "_turn")
 
     def __init__(self, hello: Hello, turn: Turn[Any], history: History) -> None:
         """Private: the arena makes views. This adds the turn's rounds to `history`."""
@@ -23,6 +23,7 @@ class View:
         self._history = history
         self._rounds = history.add(turn.finished)
         self._past: tuple[Round, ...] | None = None
+        self._finished: tuple[Round, ...] | None = None
         self._chances: dict[int, tuple[float, ...]] | None = None
 
     def __repr__(self) -> str:
@@ -65,7 +66,7 @@ class View:
     def history(self) -> tuple[Round, ...]:
         """Every finished round of the match, oldest first."""
         if self._past is None:
-            self._past = self._history.between(0, self._rounds)
+            self._past = self._history.first(self._rounds)
         return self._past
 
     @property
@@ -151,8 +152,9 @@ class View:
     @property
     def finished(self) -> tuple[Round, ...]:
         """The rounds that ended since your last turn."""
-        new = len(self._turn.finished)
-        return self._history.between(self._rounds - new, self._rounds) if new else ()
+        if self._finished is None:
+            self._finished = tuple(as_rounds(self._turn.finished))
+        return self._finished
 
 
 @lru_cache(maxsize=16)

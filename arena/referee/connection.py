@@ -12,6 +12,8 @@ import random
 import signal
 from time import monotonic
 
+from msgspec import Raw
+
 from arena.errors import MachineError
 from arena.programs.runtimes import PYTHON, Runtime
 from arena.referee.faults import Fault, Limits
@@ -37,10 +39,12 @@ class Connection:
         self._limits = limits
         self._log = log
         self._log_start = log.size
-        self._reader = ReplyReader(log, hosted=runtime is PYTHON)
+        self._reader = ReplyReader(log, hosted=runtime is PYTHON, recall=self._send_rounds_again)
         self._cpu = 0.0
         self._weighed_at = -1.0
         self._closed = False
+        self.pid = process.pid
+        self.rounds_sent: list[Raw] = []  # The Python host may forget them, and ask again.
         self.charged = 0.0  # for the latest reply
         self.peak_bytes = 0
 
@@ -72,6 +76,7 @@ class Connection:
         if self._closed:
             return 0
         self._closed = True
+        self.rounds_sent.clear()
         self._reader.flush()
         ending = self._process.stop()
         self.peak_bytes = max(self.peak_bytes, ending.peak_bytes)
@@ -80,6 +85,9 @@ class Connection:
     def last_output(self) -> str:
         # The folder's name is random, and the same seed should give the same record.
         return self._log.since(self._log_start).replace(self._home + os.sep, "")
+
+    def _send_rounds_again(self) -> None:
+        self._process.send(b"\n".join([*self.rounds_sent, b""]))
 
     def _wait(self, started: float, allowance: float) -> tuple[Ready | Answer, float]:
         """The reply, and how long the process was idle before it."""

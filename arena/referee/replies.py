@@ -6,13 +6,14 @@ Whatever the bytes, and however they are split, the only outcomes are a reply, n
 
 import json
 from collections import deque
+from collections.abc import Callable
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from arena.perudo.moves import Bid, Calza, Dudo, Move
-from arena.protocol import HOST_REPORT, MAX_REPLY_BYTES
+from arena.protocol import HOST_RECALL, HOST_REPORT, MAX_REPLY_BYTES
 from arena.referee.faults import Fault
 from arena.sandbox.log import Log
 
@@ -46,9 +47,13 @@ _decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class ReplyReader:
-    def __init__(self, log: Log, hosted: bool = False) -> None:
+    def __init__(
+        self, log: Log, hosted: bool = False, recall: Callable[[], None] | None = None
+    ) -> None:
+        """`recall` is called the first time that the Python host asks for its rounds again."""
         self._log = log
         self._hosted = hosted
+        self._recall = recall
         self._lines: deque[bytes] = deque()
         self._partial = b""
         self._spilled = 0  # Bytes of the current line that were too many to keep.
@@ -68,7 +73,11 @@ class ReplyReader:
             if reply := self._parse(line):
                 self._near_miss = None
                 return reply
-            self._log.write(line + b"\n")
+            if line == HOST_RECALL and self._hosted and self._recall:
+                recall, self._recall = self._recall, None
+                recall()
+            else:
+                self._log.write(line + b"\n")
         if self._spilled or len(self._partial) > MAX_REPLY_BYTES:
             self._spill()
         return None

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from arena.bot._history import _KEPT_UNREAD
 from arena.perudo.rules import PRESETS, Rules
 from arena.programs.samples import sample_paths
 from tests.support import PLAIN, on_turn, play, write_bot
@@ -88,6 +89,30 @@ def test_a_flood_of_output_is_cut_in_the_middle(sandboxed):
     assert played.log.endswith("xxx last\n")
     assert "bytes cut" in played.log
     assert len(played.log) < 20_000
+
+
+@pytest.mark.parametrize("reads", ["pass", "view.finished"])
+def test_rounds_that_a_bot_never_asks_for_cost_it_no_memory(reads):
+    source = "import tracemalloc; tracemalloc.start()\n" + on_turn(
+        reads, "if view.round == 0: print(tracemalloc.get_traced_memory()[0])"
+    )
+    played = play(source, games=200, rules=Rules(dice=10))
+    held = list(map(int, played.log.split()))
+    assert sum(map(len, played.rounds)) > 4 * _KEPT_UNREAD
+    assert max(held[-50:]) < 1.5 * max(held[:50])
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+@pytest.mark.parametrize("late", ["view", "pickle.loads(pickle.dumps(view))"])
+def test_a_bot_that_first_looks_late_gets_the_whole_history(sandboxed, late):
+    source = "import pickle\nseen, views = [], []\n" + on_turn(
+        "seen.extend(view.finished); views.append((view, len(seen)))",
+        f"if view.game > 44: assert list({late}.history) == seen; print(len(seen))",
+        "if view.game > 44: assert list(views[9][0].history) == seen[: views[9][1]]",
+    )
+    played = play(source, games=46, rules=Rules(dice=10), sandboxed=sandboxed, move_seconds=9)
+    assert played.faults == []
+    assert int(played.log.split()[0]) > _KEPT_UNREAD
 
 
 def test_the_view_holds_the_hello_the_turn_and_the_history():

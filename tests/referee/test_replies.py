@@ -4,6 +4,7 @@ import json
 from random import Random
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -83,3 +84,11 @@ def test_a_reply_may_be_exactly_as_long_as_the_limit():
     line = GOOD.strip().ljust(MAX_REPLY_BYTES)
     assert len(outcomes([line + b"\n"])) == 1
     assert outcomes([line + b" \n"]) == []
+
+
+@pytest.mark.parametrize("hosted", [True, False])
+def test_only_the_python_host_gets_its_rounds_again_and_only_once(hosted):
+    asked = []
+    reader = ReplyReader(Log(), hosted, recall=lambda: asked.append(True))
+    reader.feed(b"_history\n" * 3)
+    assert (reader.next_reply(), len(asked)) == (None, hosted)
