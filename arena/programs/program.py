@@ -40,6 +40,7 @@ def unpack(archive: bytes) -> dict[str, bytes]:
         return {path: packed.read(path) for path in packed.namelist()}
 
 
-def write_out(archive: bytes, folder: Path) -> None:
+def write_out(archive: bytes, folder: Path) -> list[str]:
+    """Write the archive's files into the folder, and return their paths."""
     with zipfile.ZipFile(io.BytesIO(archive)) as packed:
-        packed.extractall(folder)
+        return [packed.extract(entry, folder) for entry in packed.infolist()]

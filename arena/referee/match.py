@@ -65,6 +65,10 @@ def play_game(
 
 def play_match(match: Match, stage: Stage) -> MatchResult:
     """Raises `MachineError`, and returns nothing of the match, if the arena fails."""
+    return stage.with_files(match.programs, lambda: _play_match(match, stage))
+
+
+def _play_match(match: Match, stage: Stage) -> MatchResult:
     seats, length = len(match.names), len(match.deal_keys)
     players = []
     games = []

@@ -55,6 +55,7 @@ class BotPlayer:
         assert self._briefing, "a bot that has forfeited gets no turn"
         connection = self._connection or self._start()
         turn = self._briefing.turn(game)
+        connection.rounds_sent += turn.finished
         reply = connection.ask(_encode(turn) + b"\n", self._hello.move_seconds)
         if not isinstance(reply, Answer):
             raise Fault("protocol", 'answered a turn with "ready". Only hello gets that answer.')
@@ -73,6 +74,7 @@ class BotPlayer:
     def forfeit(self, game: Game, fault: Fault) -> str:
         connection = self._connection
         self._disconnect()
+        self._stage.rule_out_machine(self._program)
         self._briefing = None
         if len(self._strikes) < STRIKES:
             strike = fault.hung or fault.kind == "startup"

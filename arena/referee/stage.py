@@ -1,24 +1,31 @@
-"""Where one host keeps bots' files and starts their processes."""
+"""Where one host starts bots' processes, and makes sure that no bot is blamed for the host."""
 
+import logging
 import os
-import secrets
-import shutil
 import sys
-import tempfile
 import time
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from arena.errors import ArenaError, MachineError
-from arena.programs.program import Program, write_out
-from arena.programs.runtimes import RUNTIMES, Runtime, command_for, probe_for
+from arena.programs.program import Program
+from arena.programs.runtimes import RUNTIMES, Runtime, command_for, installed_files, probe_for
+from arena.referee.bot_files import BotFiles
 from arena.referee.connection import Connection
 from arena.referee.faults import Limits
 from arena.sandbox.choose import open_launcher
 from arena.sandbox.log import Log
-from arena.sandbox.process import Command
+from arena.sandbox.process import PATIENCE_SECONDS, Command
 
-_PROBE_SECONDS = 120
+logger = logging.getLogger(__name__)
+
+_REPLAYS = 3
+_T = TypeVar("_T")
+
+
+class FilesLostError(MachineError):
+    """A bot's files were deleted or changed from outside, so what it just played doesn't count."""
 
 
 class Stage:
@@ -31,9 +38,9 @@ class Stage:
     ) -> None:
         self.limits = limits
         self._launcher = open_launcher(sandboxed, settle_access_times=duplicate_deals)
-        self._folder = Path(tempfile.mkdtemp(prefix="arena-", dir=within)).resolve()
+        self._files = BotFiles(within, read_only=sandboxed)
         self._commands: dict[Program, Command] = {}
-        self._working: set[str] = set()
+        self._working: dict[str, dict[str, int | None]] = {}  # each runtime's inodes, by path
 
     def __enter__(self) -> Self:
         return self
@@ -43,67 +50,102 @@ class Stage:
 
     def close(self) -> None:
         self._launcher.close()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        self._files.close()
 
     def install(self, program: Program, archive: bytes) -> None:
-        if program in self._commands:
-            return
-        self.require(RUNTIMES[program.entry])
-        try:
-            home = self._new_folder()
-            write_out(archive, home)
-            (home / program.entry).chmod(0o700)
-            self._commands[program] = command_for(program, home, self.limits.memory_mb)
-        except OSError as error:
-            raise MachineError(
-                f"A bot's files can't be written to {self._folder.parent}: {error.strerror}. "
-                "Make room there, or set TMPDIR."
-            ) from error
+        if program not in self._commands:
+            self.require(RUNTIMES[program.entry])
+            self._files.keep(program, archive)
+            self._write(program)
 
     def connect(self, program: Program, log: Log) -> Connection:
         command = self._commands[program]
-        if not os.path.exists(os.path.join(command.home, program.entry)):
-            raise MachineError(f"Something deleted a bot's files from {self._folder.parent}.")
-        return Connection(
-            self._launcher.start(command, log),
-            RUNTIMES[program.entry],
-            self.limits,
-            log,
-            command.home,
-        )
+        self._require_files(program)
+        try:
+            process = self._launcher.start(command, log)
+        except MachineError:
+            self._require_files(program)
+            raise
+        return Connection(process, RUNTIMES[program.entry], self.limits, log, command.home)
+
+    def with_files(self, programs: Collection[Program], play: Callable[[], _T]) -> _T:
+        """Return the result of a `play` that these programs had all their files for.
+
+        If any were lost meanwhile, they are written again and `play` starts over.
+        """
+        replays = 0
+        while True:
+            try:
+                result = play()
+                for program in programs:  # A bot may do without a file, and only play worse.
+                    self._require_files(program)
+                return result
+            except FilesLostError as error:
+                if (replays := replays + 1) > _REPLAYS:
+                    raise
+                logger.warning("%s They are written again, and the match starts over.", error)
+            for program in programs:
+                if not self._files.is_whole(program):
+                    self._write(program)
+
+    def rule_out_machine(self, program: Program) -> None:
+        """Raise `MachineError` if a fault of this program could be this machine's doing."""
+        self._require_files(program)
+        runtime = RUNTIMES[program.entry]
+        if _inodes(self._working[runtime.name]) != self._working[runtime.name]:
+            raise MachineError(f"{runtime.name} was upgraded or removed while a bot was using it.")
 
     def require(self, runtime: Runtime) -> None:
         """Raise unless the runtime works here, so that no bot is blamed for it."""
         if runtime.name in self._working:
             return
+        inodes = _inodes(installed_files(runtime))
         if runtime.binary:
             self._probe(runtime)
         elif runtime is RUNTIMES["bot"]:
             if not sys.platform.startswith("linux"):
                 raise ArenaError("A Linux executable can only play on Linux.")
-            if os.statvfs(self._folder).f_flag & os.ST_NOEXEC:
-                raise ArenaError(f"{self._folder.parent} forbids executables; set TMPDIR.")
-        self._working.add(runtime.name)
+            if os.statvfs(self._files.new_folder()).f_flag & os.ST_NOEXEC:
+                raise ArenaError(f"{self._files.folder.parent} forbids executables; set TMPDIR.")
+        self._working[runtime.name] = inodes
 
-    def _probe(self, runtime: Runtime) -> None:
+    def run(self, command_in: Callable[[Path], Command]) -> tuple[int, str]:
+        """Run a short program of the arena's own in an empty folder. Give its status and output."""
         log = Log()
-        command = probe_for(runtime, self._new_folder(), self.limits.memory_mb)
-        process = self._launcher.start(command, log)
+        process = self._launcher.start(command_in(self._files.new_folder()), log)
         try:
-            deadline = time.monotonic() + _PROBE_SECONDS
+            deadline = time.monotonic() + PATIENCE_SECONDS
             while not process.usage().ended and time.monotonic() < deadline:
                 log.write(process.read(0.01) or b"")
         finally:
             status = process.stop().status
+        return status, log.text()
+
+    def _probe(self, runtime: Runtime) -> None:
+        status, said = self.run(lambda home: probe_for(runtime, home, self.limits.memory_mb))
         if status:
-            said = log.text().strip().partition("\n")[0] or f"status {status}"
+            said = said.strip().partition("\n")[0] or f"status {status}"
             raise ArenaError(
-                f"{runtime.name} at {command.argv[0]} does not start ({said}). "
+                f"{runtime.name} at {installed_files(runtime)[0]} does not start ({said}). "
                 f"Put the real {runtime.binary}, not a wrapper script, first on PATH."
             )
 
-    def _new_folder(self) -> Path:
-        # A bot can `stat` any path that it can name, so it must not be able to guess another's.
-        folder = self._folder / secrets.token_hex(8)
-        folder.mkdir()
-        return folder
+    def _write(self, program: Program) -> None:
+        home = self._files.write(program)
+        try:
+            self._commands[program] = command_for(program, home, self.limits.memory_mb)
+        except OSError as error:
+            raise self._lost() from error
+
+    def _require_files(self, program: Program) -> None:
+        if not self._files.is_whole(program):
+            raise self._lost()
+
+    def _lost(self) -> FilesLostError:
+        where = self._files.folder.parent
+        return FilesLostError(f"Something deleted or changed a bot's files in {where}.")
+
+
+def _inodes(paths: Iterable[str]) -> dict[str, int | None]:
+    """The sandbox grants a file and not its name, so a replaced one is as good as gone."""
+    return {path: os.stat(path).st_ino if os.path.exists(path) else None for path in paths}

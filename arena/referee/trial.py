@@ -72,6 +72,10 @@ class Trial(Struct):
 def run_trial(submission: Submission, rules: Rules, stage: Stage) -> Trial:
     """Raises `RefusedError` at the bot's first fault."""
     stage.install(submission.program, submission.archive)
+    return stage.with_files([submission.program], lambda: _run_trial(submission, rules, stage))
+
+
+def _run_trial(submission: Submission, rules: Rules, stage: Stage) -> Trial:
     trial = Trial()
     _spar(submission, rules, stage, [[_all_seeing], [_reckless]], trial)
     if rules.max_players > 2:

@@ -21,6 +21,7 @@ from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
 from arena.tournament import worker
+from arena.tournament.watchdog import Watchdog
 from arena.tournament.worker_log import open_worker_log
 from arena.tournament.workers import Archives, Conditions, Lost
 
@@ -63,24 +64,25 @@ class LocalWorkers:
 
     def start(self, host: str, match: Match) -> None:
         free = next((each for each in self._workers if each.playing is None), None) or self._hire()
-        new = set(match.programs) - free.installed
-        archives = {program.digest: self._archives(program.digest) for program in new}
-        free.installed |= new
+        archives = worker.new_archives(match, free.installed, self._archives)
         free.playing = match.number
-        with contextlib.suppress(OSError):  # If it has died, `wait` finds that.
+        with free.watchdog.waiting(), contextlib.suppress(OSError):  # `wait` finds if it has died.
             free.channel.send((match, archives))
 
     def wait(self, seconds: float) -> list[MatchResult | Lost]:
         busy = [each for each in self._workers if each.playing is not None]
-        ready = wait([each.channel for each in busy], seconds)
-        return [self._receive(each) for each in busy if each.channel in ready]
+        with contextlib.ExitStack() as watched:
+            for each in busy:
+                watched.enter_context(each.watchdog.waiting())
+            ready = wait([each.channel for each in busy], seconds)
+            return [self._receive(each) for each in busy if each.channel in ready]
 
     def _receive(self, sender: "_Worker") -> MatchResult | Lost:
         assert sender.playing is not None
         try:
             reply: MatchResult | Lost = sender.channel.recv()
         except (EOFError, OSError):
-            reply = Lost(sender.playing, "Its worker was killed; is the machine short of memory?")
+            reply = Lost(sender.playing, sender.watchdog.cause_of_death())
         sender.playing = None
         if isinstance(reply, Lost):  # Whatever went wrong, a new worker is free of it.
             sender.process.terminate()
@@ -138,12 +140,15 @@ class _Worker:
         with theirs:
             self.process.start()
         self._log.started()
+        assert self.process.pid
+        self.watchdog = Watchdog(self.process.pid, self.process.kill)
 
     def close(self) -> None:
+        self.watchdog.close()
         self.channel.close()
         self.process.join(_GRACE_SECONDS)
         self.process.kill()
-        self.process.join()
+        self.process.join(_GRACE_SECONDS)
         self._log.close()
 
 

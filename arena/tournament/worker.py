@@ -20,7 +20,7 @@ from arena.referee.faults import Limits
 from arena.referee.match import Match, play_match
 from arena.referee.stage import Stage
 from arena.tournament.worker_log import WorkerLog
-from arena.tournament.workers import Conditions, Lost
+from arena.tournament.workers import Archives, Conditions, Lost
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +76,17 @@ def require_runtimes(programs: Iterable[Program], limits: Limits, sandboxed: boo
     with Stage(limits, sandboxed) as stage:
         for entry in sorted({program.entry for program in programs}):
             stage.require(RUNTIMES[entry])
+
+
+def new_archives(match: Match, installed: set[Program], archives: Archives) -> dict[str, bytes]:
+    """The archives to send with a match to a worker that has `installed`, which they then join.
+
+    It goes by program, not by digest: two bots may have the same files under different names.
+    """
+    new = set(match.programs) - installed
+    found = {program.digest: archives(program.digest) for program in new}
+    installed |= new
+    return found
 
 
 def play(match: Match, archives: Mapping[str, bytes], stage: Stage) -> MatchResult:

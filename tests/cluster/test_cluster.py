@@ -59,6 +59,20 @@ def test_a_killed_worker_and_a_late_joiner_change_nothing(samples, dask):
     assert "starts on late" in log
 
 
+def test_twin_bots_and_a_temp_cleaner_lose_no_match(samples, dask):
+    samples("submit", "--no-check", write_bot(name="twin.py"), write_bot(name="other twin.py"))
+    flags = ("--games", 90, "--bots", "odds,twin,other twin,reader", "--table-size", 2)
+    expected = unbroken(samples, *flags)
+    dask.scheduler()
+    dask.worker("only")
+    run = spawn(*RUN, *flags, "--cluster", dask.address, "--log", "run.log")
+    wait_until(lambda: Path("run.log").exists() and " ends" in Path("run.log").read_text())
+    (folder,) = Path("only").glob("*/*/arena-*")
+    folder.rename("deleted")
+    assert "was lost" not in finish(run)
+    assert results(samples) == expected
+
+
 def test_a_run_that_loses_its_scheduler_resumes_locally(samples, dask):
     expected = unbroken(samples, *FLAGS)
     scheduler = dask.scheduler()

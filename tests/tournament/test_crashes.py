@@ -1,6 +1,7 @@
 import contextlib
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -10,9 +11,11 @@ from pathlib import Path
 import psutil
 import pytest
 
+from arena.tournament import watchdog
 from arena.tournament.local import LocalWorkers, usable_cores
 from tests.soak import BLOWS, soak, strike
 from tests.support import (
+    PLAIN,
     descendants,
     is_gone,
     large_descendants,
@@ -63,6 +66,51 @@ def test_a_killed_worker_costs_nothing_and_the_log_goes_on(samples, start_method
     assert "MainProcess INFO tournament 1" in log
     assert "worker-3 INFO match" in log
     assert "match 12 ends" in log
+
+
+def test_a_temp_cleaner_costs_nothing(samples):
+    write_bot(PLAIN, "helped/helper.py")
+    samples("submit", write_bot("from helper import play", "helped/bot.py").parent)
+    flags = ("--games", 400, "--bots", "odds,helped", "--rule", "dice=2")
+    expected = unbroken(samples, *flags)
+    os.mkdir("scratch")
+    run = spawn(*RUN, *flags, "--log", "run.log", env={**os.environ, "TMPDIR": "scratch"})
+    wait_until(lambda: workers_of(run))
+    for helper in Path("scratch").rglob("helper.py"):
+        helper.unlink()
+    wait_until(lambda: "starts over" in Path("run.log").read_text())
+    for folder in Path("scratch").iterdir():
+        shutil.rmtree(folder, ignore_errors=True)
+    finish(run)
+    assert results(samples) == expected
+    assert os.listdir("scratch") == []
+
+
+@pytest.mark.parametrize("size", [0, 2_000_000], ids=["its reply", "its taking a large bot"])
+def test_a_stalled_worker_is_not_waited_for_without_end(arena, monkeypatch, size):
+    write_bot(PLAIN, "large/bot.py").with_name("data").write_bytes(os.urandom(size))
+    arena("submit", "--no-check", "large", write_bot())
+    flags = ("--games", 2, "--workers", 1)
+    expected = unbroken(arena, *flags)
+    hire, hired = LocalWorkers._hire, []
+
+    def hire_one_that_stalls(workers):
+        hired.append(hire(workers))
+        if len(hired) == 1:
+            os.kill(hired[0].process.pid, signal.SIGSTOP)
+        return hired[-1]
+
+    monkeypatch.setattr(LocalWorkers, "_hire", hire_one_that_stalls)
+    monkeypatch.setattr(watchdog, "STALL_SECONDS", 2)
+    assert "Its worker did nothing for 2 s" in arena(*RUN, *flags).stderr
+    assert results(arena) == expected
+
+
+def test_a_worker_that_watches_a_slow_bot_has_not_stalled(arena, monkeypatch):
+    sleeper = on_turn("time.sleep(4 * (view.id == 1 and view.seat == 0))")
+    arena("submit", "--no-check", write_bot(sleeper), write_bot())
+    monkeypatch.setattr(watchdog, "STALL_SECONDS", 3)
+    assert "was lost" not in arena(*RUN, "--games", 2, "--move-time", 9).stderr
 
 
 def test_a_worker_killed_in_mid_record_jams_nothing():

@@ -8,7 +8,6 @@ import asyncio
 import hashlib
 import shutil
 import socket
-import tempfile
 import threading
 from functools import cache
 from pathlib import Path
@@ -18,7 +17,9 @@ from distributed import Worker
 
 import arena
 from arena.errors import ArenaError
+from arena.programs.archives import ArchiveFile
 from arena.programs.program import Program
+from arena.referee.bot_files import new_temporary_folder
 from arena.referee.faults import Limits
 from arena.referee.match import Match
 from arena.tournament.cluster.runner import Runner
@@ -56,7 +57,7 @@ async def open_post(
 
 
 async def store(lease: str, digest: str, archive: bytes) -> None:
-    await asyncio.to_thread((_posts[lease].folder / digest).write_bytes, archive)
+    await asyncio.to_thread(_posts[lease].archives.add, digest, archive)
 
 
 def play(lease: str, job: bytes) -> bytes:
@@ -70,7 +71,8 @@ def play(lease: str, job: bytes) -> bytes:
 class _Post:
     def __init__(self, lease: str, worker: Worker) -> None:
         # Dask clears this folder up after a worker that was killed.
-        self.folder = Path(tempfile.mkdtemp(prefix="arena-", dir=worker.local_directory))
+        self._folder = new_temporary_folder(Path(worker.local_directory))
+        self.archives = ArchiveFile(self._folder)
         self._lock = threading.Lock()
         self._closed = False
         self._runners: set[Runner] = set()
@@ -81,7 +83,7 @@ class _Post:
         with self._lock:
             if self._closed:
                 raise ArenaError("The run is over.")
-            runner = self._idle.pop() if self._idle else Runner(self.folder)
+            runner = self._idle.pop() if self._idle else Runner(self._folder, self.archives.get)
             self._runners.add(runner)
         reply = runner.play(match, conditions)
         if isinstance(reply, Lost):  # Whatever went wrong, a new runner is free of it.
@@ -96,5 +98,6 @@ class _Post:
         with self._lock:
             self._closed = True
         await asyncio.gather(*(asyncio.to_thread(runner.close) for runner in self._runners))
-        await asyncio.to_thread(shutil.rmtree, self.folder, ignore_errors=True)
+        self.archives.close()
+        await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
         del _posts[lease]

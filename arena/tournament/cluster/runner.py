@@ -14,62 +14,67 @@ import sys
 import threading
 from pathlib import Path
 
+from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
 from arena.tournament import worker
-from arena.tournament.workers import Conditions, Lost
+from arena.tournament.watchdog import Watchdog
+from arena.tournament.workers import Archives, Conditions, Lost
 
 _GRACE_SECONDS = 5
-_Job = tuple[Match, Conditions]
+_Job = tuple[Match, Conditions, dict[str, bytes]]  # with the archives that are new to the runner
 
 
 class Runner:
-    """The Dask worker's end. `archives` is a folder of programs' files, named by digest."""
+    """The Dask worker's end. The runner writes bots' files within `folder`."""
 
-    def __init__(self, archives: Path) -> None:
+    def __init__(self, folder: Path, archives: Archives) -> None:
+        self._archives = archives
+        self._installed: set[Program] = set()
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(archives)],
+            [sys.executable, "-P", "-m", __name__, str(folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
+        self._watchdog = Watchdog(self._process.pid, self._process.kill)
 
     def play(self, match: Match, conditions: Conditions) -> MatchResult | Lost:
         process = self._process
         assert process.stdin
         assert process.stdout
+        archives = worker.new_archives(match, self._installed, self._archives)
         try:
-            pickle.dump((match, conditions), process.stdin)
-            process.stdin.flush()
-            reply: MatchResult | Lost = pickle.load(process.stdout)
+            with self._watchdog.waiting():
+                pickle.dump((match, conditions, archives), process.stdin)
+                process.stdin.flush()
+                reply: MatchResult | Lost = pickle.load(process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            return Lost(match.number, "Its referee was killed; is the machine short of memory?")
+            return Lost(match.number, self._watchdog.cause_of_death())
         return reply
 
     def close(self) -> None:
         assert self._process.stdin
-        with contextlib.suppress(OSError):
+        with self._watchdog.waiting(), contextlib.suppress(OSError):
             self._process.stdin.close()
+        self._watchdog.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         self._process.kill()
-        self._process.wait()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
 
 
-def _serve(archives: Path) -> None:
+def _serve(folder: Path) -> None:
     worker.leave_on_sigterm()
     jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
     stage = None
-    installed: set[str] = set()
     try:
         while job := jobs.get():
-            match, conditions = job
+            match, conditions, archives = job
             try:
-                stage = stage or worker.open_stage(conditions, archives)
-                new = {program.digest for program in match.programs} - installed
-                installed |= new
-                files = {digest: (archives / digest).read_bytes() for digest in new}
-                reply: MatchResult | Lost = worker.play(match, files, stage)
+                stage = stage or worker.open_stage(conditions, folder)
+                reply: MatchResult | Lost = worker.play(match, archives, stage)
             except Exception as error:
                 reply = worker.lost(match, error, "the worker's log")
             pickle.dump(reply, sys.stdout.buffer)
