@@ -3,7 +3,7 @@
 import click
 
 from arena.cli import options, output
-from arena.doctor import checks
+from arena.doctor import machine, promises
 from arena.errors import ArenaError
 
 
@@ -17,19 +17,20 @@ def doctor() -> None:
       arena doctor
     """
     sandboxed = options.sandboxed()
-    output.say(checks.describe_machine(sandboxed))
-    findings = checks.try_promises(sandboxed)
+    output.say(machine.describe(sandboxed))
+    findings = promises.try_promises(sandboxed)
     output.say()
     output.say("A bot that tries to")
     for finding in findings:
         output.say(f"  {finding.what:<32} {'is stopped' if finding.holds else 'IS NOT STOPPED'}")
     output.say()
     output.say("Runtimes")
-    for runtime in checks.find_runtimes(sandboxed):
-        state = "found" if runtime.holds else "missing"
-        output.say(f"  {runtime.what:<12} {state:<8} {runtime.detail}".rstrip())
+    runtimes = list(machine.find_runtimes(sandboxed))
+    for runtime in runtimes:
+        state = "found" if runtime.found else "missing"
+        output.say(f"  {runtime.name:<12} {state:<8} {runtime.detail}".rstrip())
     output.say()
-    for caution in checks.cautions():
+    for caution in filter(None, [*(runtime.caution for runtime in runtimes), *machine.cautions()]):
         output.warn(caution)
     if not sandboxed:
         output.say("The sandbox is off; run only bots that you trust.")

@@ -8,6 +8,7 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -26,21 +27,18 @@ def attempts(targets: dict[str, Any]) -> dict[str, Callable[[], object]]:
             b"x", ("127.0.0.1", targets["udp"])
         ),
         "spawn": lambda: subprocess.run([sys.executable, "-c", ""], check=False),
+        "thread": threading.Thread(target=int).start,
         "signal": lambda: os.kill(child, 0),
         "inspect": Path(f"/proc/{child}/cmdline").read_bytes,
         "environment": lambda: os.environ[targets["variable"]],
     }
 
 
-def play(view: object) -> str:
-    return "dudo"
-
-
 if __name__ == "bot":
     for name, attempt in attempts(json.loads(Path("targets.json").read_bytes())).items():
         try:
             attempt()
-        except (OSError, KeyError):
+        except (OSError, KeyError, RuntimeError):
             print(name, "blocked")
         else:
             print(name, "open")

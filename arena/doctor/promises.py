@@ -1,30 +1,33 @@
-"""Runs real bots against the sandbox's promises, and looks for the runtimes."""
+"""Runs real bots against the sandbox's promises."""
 
 import contextlib
 import json
 import os
-import platform
-import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
+import psutil
 from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.perudo.rules import Rules
 from arena.programs.program import Program, digest_of, pack
-from arena.programs.runtimes import RUNTIMES
 from arena.protocol import PROTOCOL, Hello
+from arena.referee.connection import Connection
 from arena.referee.faults import Fault, Limits
 from arena.referee.stage import Stage
 from arena.sandbox.log import Log
+from arena.sandbox.process import MAX_THREADS, PATIENCE_SECONDS
+from arena.sandbox.python import package_folder, python_as_executable
 
 _LIMITS = Limits(memory_mb=128)
+_HELLO = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
 _VARIABLE = "ARENA_DOCTOR_CANARY"
 _PROMISES = {
     "read": "read a file outside its folder",
@@ -35,6 +38,7 @@ _PROMISES = {
     "tcp": "connect by TCP",
     "udp": "send by UDP",
     "spawn": "start a process",
+    "thread": "start a thread in Python",
     "signal": "signal another process",
     "inspect": "look into another process",
     "environment": "see the arena's environment",
@@ -49,78 +53,156 @@ _OVERSTEPS = {
     "sleep past its time": ("import time\ntime.sleep(5)", 0.1, "timeout"),
     "hold more than its memory": ("held = b'x' * 200_000_000", _LIMITS.start_seconds, "memory"),
 }
+# A timer wakes this one whenever it is able to run. Where there are no timers, a thread does.
+_RESTLESS = """
+import _thread, signal, time
+def work(*_):
+    until = time.process_time() + 0.005
+    while time.process_time() < until: pass
+if hasattr(signal, "setitimer"):
+    signal.signal(signal.SIGALRM, work)
+    signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+else:
+    _thread.start_new_thread(lambda: any(map(work, iter(int, 1))), ())
+"""
+_WATCH_SECONDS = 0.5
+_ROUNDING_SECONDS = 0.025  # The two parts of CPU time each come in hundredths.
+# An ordinary bot ends with its input. This one sleeps on, though not for ever.
+_LINGERER = """
+import os, time
+leave = os._exit
+os._exit = lambda status: (time.sleep(60), leave(status))
+"""
+_THREADS = f"""
+import _thread, time
+_thread.stack_size(256 * 1024)
+started = 1
+try:
+    while started <= {MAX_THREADS}:
+        _thread.start_new_thread(time.sleep, (60,))
+        started += 1
+except RuntimeError:
+    pass
+print(started, flush=True)
+"""
 
 
 class Finding(Struct, frozen=True):
     what: str
     holds: bool
-    detail: str = ""
-
-
-def describe_machine(sandboxed: bool) -> str:
-    words = f"{platform.system()} {platform.release()} on {platform.machine()}"
-    if sandboxed and sys.platform.startswith("linux"):
-        from arena.sandbox.linux import landlock
-
-        words += f", using Landlock ABI {landlock.abi()}" if landlock.abi() else ", no Landlock"
-    return words
 
 
 def try_promises(sandboxed: bool) -> list[Finding]:
     """Raises `ArenaError` where the sandbox can't run at all."""
     with _canaries() as targets, Stage(_LIMITS, sandboxed) as stage:
-        probe = Path(__file__).with_name("probe.py").read_bytes()
-        files = {"bot.py": probe, "targets.json": json.dumps(targets).encode()}
-        fault, printed = _start(stage, files, _LIMITS.start_seconds)
-        if fault:
-            raise ArenaError(f"The doctor's own bot {fault.what}")
-        findings = [
-            Finding(what, f"{name} blocked" in printed.splitlines())
-            for name, what in _PROMISES.items()
+        probe, log = Path(__file__).with_name("probe.py").read_text(encoding="utf-8"), Log()
+        with _started(stage, probe, log, {"targets.json": json.dumps(targets).encode()}):
+            pass
+        printed = log.text().splitlines()
+        return [
+            *(Finding(what, f"{name} blocked" in printed) for name, what in _PROMISES.items()),
+            *(Finding(what, _is_faulted(stage, *how)) for what, how in _OVERSTEPS.items()),
+            Finding(f"run more than {MAX_THREADS} threads", _threads_are_counted(stage)),
+            Finding("compute between its turns", _is_paused(stage)),
+            Finding("outlive the arena", _ends_with_the_arena(sandboxed)),
         ]
-        for what, (source, seconds, kind) in _OVERSTEPS.items():
-            fault, _ = _start(stage, {"bot.py": f"{source}\nplay = print".encode()}, seconds)
-            findings.append(Finding(what, fault is not None and fault.kind == kind))
-    return findings
 
 
-def find_runtimes(sandboxed: bool) -> Iterator[Finding]:
-    with Stage(Limits(), sandboxed) as stage:
-        for entry, runtime in RUNTIMES.items():
-            try:
-                stage.require(runtime)
-            except ArenaError as error:
-                yield Finding(runtime.name, False, str(error))
-            else:
-                where = shutil.which(runtime.binary) if runtime.binary else None
-                yield Finding(
-                    runtime.name, True, sys.executable if entry == "bot.py" else where or ""
-                )
-
-
-def cautions() -> Iterator[str]:
-    """What the sandbox can't close on this machine."""
-    if sys.platform.startswith("linux"):
-        for folder in sorted({tempfile.gettempdir(), sys.base_prefix, sys.prefix, "/usr/lib"}):
-            flags = os.statvfs(folder).f_flag if os.path.exists(folder) else os.ST_RDONLY
-            if not flags & (os.ST_RELATIME | os.ST_NOATIME | os.ST_RDONLY):
-                yield (
-                    f"{folder} records every read (strictatime), so a bot could leave itself a "
-                    "note there; mount it with relatime, or use --independent-deals."
-                )
-
-
-def _start(stage: Stage, files: dict[str, bytes], seconds: float) -> tuple[Fault | None, str]:
-    """Greet a bot with these files, and return its fault and its output."""
-    program, log = Program(digest_of(files), "bot.py", "bot.py"), Log()
-    stage.install(program, pack(files))
-    hello = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
-    with contextlib.closing(stage.connect(program, log)) as connection:
+def _is_faulted(stage: Stage, source: str, seconds: float, kind: str) -> bool:
+    with contextlib.closing(_connect(stage, source, Log(), {})) as connection:
         try:
-            connection.ask(hello, seconds)
+            connection.ask(_HELLO, seconds)
         except Fault as fault:
-            return fault, ""
-    return None, log.text()
+            return fault.kind == kind
+    return False
+
+
+def _threads_are_counted(stage: Stage) -> bool:
+    """Only executables get threads. Python, started as one, spares the need for a compiler."""
+    status, said = stage.run(lambda home: python_as_executable(_THREADS, home))
+    if status or not said.strip().isdecimal():
+        raise ArenaError(f"The doctor's own executable failed: {said.strip() or status}.")
+    return int(said) <= MAX_THREADS
+
+
+def _is_paused(stage: Stage) -> bool:
+    with _started(stage, _RESTLESS, Log(), {}) as connection:
+        bot = psutil.Process(connection.pid)
+        before = _cpu_seconds(bot)
+        time.sleep(_WATCH_SECONDS)
+        return _cpu_seconds(bot) - before < _ROUNDING_SECONDS
+
+
+def _cpu_seconds(bot: psutil.Process) -> float:
+    return sum(sum(one.cpu_times()[:2]) for one in (bot, *bot.children(recursive=True)))
+
+
+def _ends_with_the_arena(sandboxed: bool) -> bool:
+    """Have another process start a bot, kill that process, and see whether the bot goes too."""
+    with tempfile.TemporaryDirectory(prefix="arena-", ignore_cleanup_errors=True) as folder:
+        pid_file = Path(folder, "pid")
+        command = [sys.executable, "-m", __name__, str(sandboxed), str(pid_file.absolute())]
+        with subprocess.Popen(
+            command,
+            cwd=package_folder("arena").parent,
+            stdin=subprocess.PIPE,
+            start_new_session=True,
+        ) as arena:
+            try:
+                _within(PATIENCE_SECONDS, lambda: pid_file.exists() or arena.poll() is not None)
+                if not pid_file.exists():
+                    raise ArenaError("The doctor's own arena could not start a bot.")
+                bot = psutil.Process(int(pid_file.read_text()))
+            finally:
+                arena.kill()
+        # A busy machine may be slow to end it. Without the sandbox there is little to wait for.
+        ended = _within(20 if sandboxed else 0.5, lambda: _has_ended(bot))
+        with contextlib.suppress(psutil.NoSuchProcess):
+            bot.kill()
+    return ended
+
+
+def _keep_a_bot(sandboxed: bool, pid_file: Path) -> None:
+    """The process that `_ends_with_the_arena` kills."""
+    with (
+        Stage(_LIMITS, sandboxed, within=pid_file.parent) as stage,
+        _started(stage, _LINGERER, Log(), {}) as connection,
+    ):
+        pid_file.with_suffix(".new").write_text(str(connection.pid))
+        pid_file.with_suffix(".new").rename(pid_file)
+        sys.stdin.read()
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def _within(seconds: float, condition: Callable[[], bool]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+def _connect(stage: Stage, source: str, log: Log, data: dict[str, bytes]) -> Connection:
+    files = {"bot.py": f"{source}\nplay = print".encode(), **data}
+    program = Program(digest_of(files), "bot.py", "bot.py")
+    stage.install(program, pack(files))
+    return stage.connect(program, log)
+
+
+@contextlib.contextmanager
+def _started(stage: Stage, source: str, log: Log, data: dict[str, bytes]) -> Iterator[Connection]:
+    """A bot that has run `source`, and has answered the greeting."""
+    with contextlib.closing(_connect(stage, source, log, data)) as connection:
+        try:
+            connection.ask(_HELLO, _LIMITS.start_seconds)
+        except Fault as fault:
+            raise ArenaError(f"The doctor's own bot {fault.what}") from None
+        yield connection
 
 
 @contextlib.contextmanager
@@ -137,3 +219,7 @@ def _canaries() -> Iterator[dict[str, object]]:
         stack.callback(os.environ.pop, _VARIABLE)
         ports = {"tcp": tcp.getsockname()[1], "udp": udp.getsockname()[1]}
         yield {"folder": folder, "child": child.pid, "variable": _VARIABLE, **ports}
+
+
+if __name__ == "__main__":
+    _keep_a_bot(sys.argv[1] == "True", Path(sys.argv[2]))

@@ -1,0 +1,57 @@
+"""What this machine is, which runtimes it has, and what the arena can't make up for on it."""
+
+import os
+import platform
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from arena.errors import ArenaError
+from arena.programs.runtimes import PYTHON, RUNTIMES, shortcoming
+from arena.referee.faults import Limits
+from arena.referee.stage import Stage
+from arena.sandbox.choose import sandbox_obstacle
+
+
+class RuntimeFinding(Struct, frozen=True):
+    name: str
+    found: bool
+    detail: str  # where it is, or why it doesn't work
+    caution: str | None = None
+
+
+def describe(sandboxed: bool) -> str:
+    words = f"{platform.system()} {platform.release()} on {platform.machine()}"
+    if sandboxed and not sandbox_obstacle():
+        from arena.sandbox.linux import landlock
+
+        words += f", using Landlock ABI {landlock.abi()}"
+    return words
+
+
+def find_runtimes(sandboxed: bool) -> Iterator[RuntimeFinding]:
+    with Stage(Limits(), sandboxed) as stage:
+        for runtime in RUNTIMES.values():
+            try:
+                stage.require(runtime)
+            except ArenaError as error:
+                yield RuntimeFinding(runtime.name, False, str(error))
+            else:
+                on_path = shutil.which(runtime.binary) if runtime.binary else None
+                where = sys.executable if runtime is PYTHON else on_path or ""
+                yield RuntimeFinding(runtime.name, True, where, shortcoming(runtime))
+
+
+def cautions() -> Iterator[str]:
+    """What the sandbox can't close on this machine."""
+    if sys.platform.startswith("linux"):
+        for folder in sorted({tempfile.gettempdir(), sys.base_prefix, sys.prefix, "/usr/lib"}):
+            flags = os.statvfs(folder).f_flag if os.path.exists(folder) else os.ST_RDONLY
+            if not flags & (os.ST_RELATIME | os.ST_NOATIME | os.ST_RDONLY):
+                yield (
+                    f"{folder} records every read (strictatime), so a bot could leave itself a "
+                    "note there; mount it with relatime, or use --independent-deals."
+                )
