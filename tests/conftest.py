@@ -53,20 +53,28 @@ def samples(arena):
 
 
 @pytest.fixture
-def postgres_url():
-    """An empty database of its own, on the server that ARENA_TEST_POSTGRES names."""
+def postgres_admin():
+    """A connection to the server that ARENA_TEST_POSTGRES names."""
     server = os.environ.get("ARENA_TEST_POSTGRES")
     if not server:
         pytest.skip("ARENA_TEST_POSTGRES names no PostgreSQL server to test with.")
-    url, name = sqlalchemy.make_url(server), f"test_{secrets.token_hex(6)}"
-    admin = sqlalchemy.create_engine(
-        url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT"
-    )
+    url = sqlalchemy.make_url(server).set(drivername="postgresql+psycopg")
+    admin = sqlalchemy.create_engine(url, isolation_level="AUTOCOMMIT")
     with admin.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        yield url.set(database=name).render_as_string(hide_password=False)
-        connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+        yield connection
     admin.dispose()
+
+
+@pytest.fixture
+def postgres_url(postgres_admin, request):
+    """An empty database of its own. A parameter chooses its encoding."""
+    name, encoding = f"test_{secrets.token_hex(6)}", getattr(request, "param", "UTF8")
+    postgres_admin.exec_driver_sql(
+        f"CREATE DATABASE {name} ENCODING {encoding} LOCALE 'C' TEMPLATE template0"
+    )
+    url = postgres_admin.engine.url.set(drivername="postgresql", database=name)
+    yield url.render_as_string(hide_password=False)
+    postgres_admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -7,7 +7,7 @@ may be killed at any moment, and goes on from there.
 import contextlib
 import time
 from collections.abc import Callable, Iterator
-from math import ceil
+from math import ceil, inf
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -44,26 +44,42 @@ def climb(
     rules = settings.game_rules
     if settings.table_size:
         sizing.seatable(settings.table_size, rules)
+    conditions = ladders.Conditions(rules, settings.limits, settings.table_size, settings.rating)
     with database.running(LADDER):
         with database.write() as tx:
-            conditions = ladders.Conditions(
-                rules, settings.limits, settings.table_size, settings.rating
-            )
             ladder = ladders.choose(tx, conditions)
         rungs.rate(database, ladder)
-        assessed, assess_after = None, 0.0
-        while True:
+        assessor = _Assessor(database, ladder)
+
+        def step() -> Played | None:
             played = _play_one(database, ladder, settings, sandboxed, open_venue, turns_a_batch)
-            with database.read() as tx:
-                state = (rungs.active(tx), ladders.totals(tx, ladder.id))
-            if state != assessed and (not played or time.monotonic() >= assess_after):
-                started = time.monotonic()
-                rungs.assess(database, ladder)
-                assessed = state
-                assess_after = started + (time.monotonic() - started) / _ASSESSING_SHARE
+            assessor.keep_up(busy=played is not None)
+            return played
+
+        while True:
+            played = database.patiently(step, seconds=inf)  # Nobody may be there to restart it.
             yield played
             if not played:
                 time.sleep(_IDLE_SECONDS)
+
+
+class _Assessor:
+    """Works the intervals out again when they are stale, and the ladder can spare the time."""
+
+    def __init__(self, database: Database, ladder: Ladder) -> None:
+        self._database = database
+        self._ladder = ladder
+        self._assessed: object = None
+        self._rest_until = 0.0
+
+    def keep_up(self, busy: bool) -> None:
+        with self._database.read() as tx:
+            state = (rungs.active(tx), ladders.totals(tx, self._ladder.id))
+        started = time.monotonic()
+        if state != self._assessed and (not busy or started >= self._rest_until):
+            rungs.assess(self._database, self._ladder)
+            self._assessed = state
+            self._rest_until = started + (time.monotonic() - started) / _ASSESSING_SHARE
 
 
 def _play_one(

@@ -1,18 +1,22 @@
 """Opens the arena's database, brings it up to date, and refuses any other."""
 
 import contextlib
+import logging
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from arena import text
-from arena.errors import ArenaError
+from arena.errors import ArenaError, MachineError
 from arena.store import schema
 from arena.store.backends import backend_for
+
+log = logging.getLogger(__name__)
 
 Transaction = Connection
 LADDER = -1  # in place of a tournament, for `running`
@@ -25,12 +29,22 @@ _ADVICE = {
     "readonly": "Check who may write to it and to its folder",
     "unable to open": "Check that its folder exists, and who may write there",
     "malformed": "Restore it from a backup",
+    "has no equivalent in encoding": (
+        "Nothing stored is lost; copy it with pg_dump into a database that is encoded as UTF8"
+    ),
     "connect": "Check the server and the URL",
 }
+_OUTAGE_SECONDS = 300
+_RETRY_SECONDS = 0.5
+_T = TypeVar("_T")
 
 
 class NoDatabaseError(ArenaError):
     pass
+
+
+class OutageError(MachineError):
+    """The database's server can't be reached, as while it restarts."""
 
 
 class Database:
@@ -38,6 +52,7 @@ class Database:
         """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
         self._backend = backend_for(target)
         self.name = self._backend.name
+        self._locks: dict[int, Callable[[], bool]] = {}
         try:
             self._open(create)
         except BaseException:
@@ -51,30 +66,74 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        self._backend.engine.dispose()
+        self._backend.close()
 
     def read(self) -> contextlib.AbstractContextManager[Transaction]:
         return self._transaction(writing=False)
 
-    def write(self) -> contextlib.AbstractContextManager[Transaction]:
+    @contextlib.contextmanager
+    def write(self) -> Iterator[Transaction]:
         """All of it is stored, or none. One writer goes at a time, so keep it short."""
-        return self._transaction(writing=True)
+        self._require_writable()
+        with self._transaction(writing=True) as tx:
+            # It is this writer's turn, so whoever takes a lock after this check writes after it.
+            for tournament, is_held in self._locks.items():
+                if not is_held():
+                    raise ArenaError(
+                        f"Another process took over {_run_name(tournament)} "
+                        "while this one was cut off from the database."
+                    )
+            yield tx
 
     @contextlib.contextmanager
     def running(self, tournament: int) -> Iterator[None]:
-        """Be the only process that plays this tournament."""
-        with self._explained(), self._backend.lock(tournament) as locked:
-            if not locked:
-                what = "the ladder" if tournament == LADDER else f"tournament {tournament}"
+        """Be the only process that plays this tournament. If another takes over, writes fail."""
+        self._require_writable()
+        with self._explained(), self._backend.lock(tournament) as is_held:
+            if not is_held():
                 raise ArenaError(
-                    f"Another process is running {what}; wait for it, or stop it first."
+                    f"Another process is running {_run_name(tournament)}; "
+                    "wait for it, or stop it first."
                 )
-            yield
+            self._locks[tournament] = is_held
+            try:
+                yield
+            finally:
+                del self._locks[tournament]
+
+    def patiently(self, work: Callable[[], _T], seconds: float = _OUTAGE_SECONDS) -> _T:
+        """Do `work`, and through an outage of up to `seconds`, try it again until it succeeds.
+
+        An outage can hide a commit, so `work` must be safe to repeat.
+        """
+        while True:
+            try:
+                return work()
+            except OutageError as outage:
+                log.warning("%s Waiting for it to come back.", outage)
+                self._wait_for_return(time.monotonic() + seconds)
+
+    def _wait_for_return(self, deadline: float) -> None:
+        while True:
+            time.sleep(_RETRY_SECONDS)
+            try:
+                with self.read():
+                    log.warning("The database was away, and is back.")
+                    return
+            except OutageError:
+                if time.monotonic() > deadline:
+                    raise
+
+    def _require_writable(self) -> None:
+        if self._backend.read_only:
+            raise ArenaError(
+                f"The database {self.name} is read-only here. "
+                "Check who may write to it and to its folder."
+            )
 
     @contextlib.contextmanager
     def _transaction(self, writing: bool) -> Iterator[Transaction]:
-        with self._explained(), self._backend.engine.begin() as connection:
-            self._backend.begin(connection, writing)
+        with self._explained(), self._backend.transaction(writing) as connection:
             yield connection
 
     @contextlib.contextmanager
@@ -86,7 +145,8 @@ class Database:
             if "not a database" in said:
                 raise self._foreign() from None
             advice = next((f" {a}." for sign, a in _ADVICE.items() if sign in said.lower()), "")
-            raise ArenaError(
+            kind = OutageError if self._backend.is_outage(error) else ArenaError
+            raise kind(
                 f"The database {self.name} failed: {text.one_line(said)}.{advice}"
             ) from error
 
@@ -123,8 +183,8 @@ class Database:
                 f"{self.name} was written by a newer version of the arena; upgrade to open it."
             )
         with self._explained():
-            self._backend.adopt()
-        with self.write() as tx:
+            self._backend.adopt(empty=revision is None)
+        with self._transaction(writing=True) as tx:
             config.attributes["connection"] = tx
             command.upgrade(config, "head")
 
@@ -132,3 +192,7 @@ class Database:
         return ArenaError(
             f"{self.name} is not an arena database, and was left as it is; name another with --db."
         )
+
+
+def _run_name(tournament: int) -> str:
+    return "the ladder" if tournament == LADDER else f"tournament {tournament}"

@@ -13,7 +13,7 @@ from time import monotonic
 from arena.records import MatchResult
 from arena.referee.match import Match
 from arena.store import bots, matches, tournaments
-from arena.store.database import Database
+from arena.store.database import Database, OutageError
 from arena.store.matches import Finished, StoredMatch
 from arena.store.tournaments import Tournament
 from arena.tournament import seeds, standings
@@ -32,23 +32,34 @@ _SAVE_EVERY_SECONDS = 0.5
 def play(
     database: Database, number: int, sandboxed: bool, open_workers: OpenWorkers, progress: Progress
 ) -> None:
-    """Play every match that the tournament lacks. Call it within `database.running`."""
-    with database.write() as tx:
-        if not sandboxed:
-            tournaments.mark_unsandboxed(tx, number)
-        tournament = tournaments.get(tx, number)
-        field = [entrant.version for entrant in tournaments.entrants_of(tx, number)]
+    """Play every match that the tournament lacks. Call it within `database.running`.
+
+    A short outage of the database only holds it up.
+    """
+    tournament, field = database.patiently(lambda: _begin(database, number, sandboxed))
     setup = tournament.setup
     run = _Run(database, tournament, field, progress)
     log.info("tournament %d: %d games to play", number, tournament.games - run.played)
     with open_workers(
-        Conditions(setup.limits, sandboxed, setup.duplicate_deals), partial(archive_in, database)
+        Conditions(setup.limits, sandboxed, setup.duplicate_deals),
+        lambda digest: database.patiently(lambda: archive_in(database, digest)),
     ) as workers:
         try:
             run.play(workers)
         finally:
-            run.save()
-    standings.catch_up(database, number)
+            with contextlib.suppress(OutageError):  # Whatever stopped the run matters more.
+                run.save()
+    database.patiently(lambda: standings.catch_up(database, number))
+
+
+def _begin(
+    database: Database, number: int, sandboxed: bool
+) -> tuple[Tournament, list[bots.Version]]:
+    with database.write() as tx:
+        if not sandboxed:
+            tournaments.mark_unsandboxed(tx, number)
+        field = [entrant.version for entrant in tournaments.entrants_of(tx, number)]
+        return tournaments.get(tx, number), field
 
 
 def archive_in(database: Database, digest: str) -> bytes:
@@ -73,17 +84,17 @@ class _Run:
 
     def play(self, workers: Workers) -> None:
         dispatcher = Dispatcher(workers, self._unplayed(), self._job)
-        saved_at = 0.0
+        patiently, saved_at = self._database.patiently, 0.0
         self._progress(self.played)
         while dispatcher:
             dispatcher.hand_out()  # First, so that nobody waits for the database.
             if monotonic() - saved_at >= _SAVE_EVERY_SECONDS:
-                if self.save():
-                    standings.advance(self._database, self._tournament.id)
+                if patiently(self.save):
+                    patiently(lambda: standings.advance(self._database, self._tournament.id))
                 self._progress(self.played)
                 saved_at = monotonic()
             dispatcher.collect(max(saved_at + _SAVE_EVERY_SECONDS - monotonic(), 0), self._unsaved)
-        self.save()
+        patiently(self.save)
         self._progress(self.played)
 
     def save(self) -> bool:
@@ -98,13 +109,13 @@ class _Run:
 
     def _unplayed(self) -> Iterator[StoredMatch]:
         after = 0
-        while True:
-            with self._database.read() as tx:
-                page = matches.page(tx, self._tournament.id, after, unplayed=True)
-            if not page:
-                return
+        while page := self._database.patiently(partial(self._page, after)):
             yield from page
             after = page[-1].number
+
+    def _page(self, after: int) -> list[StoredMatch]:
+        with self._database.read() as tx:
+            return matches.page(tx, self._tournament.id, after, unplayed=True)
 
     def _job(self, match: StoredMatch) -> Match:
         seated = [self._field[entrant] for entrant in match.seating]
