@@ -17,6 +17,8 @@ from arena.store import schema
 from arena.store.backends import backend_for
 
 log = logging.getLogger(__name__)
+# The pool would print a traceback for what it raises anyway.
+logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())
 
 Transaction = Connection
 LADDER = -1  # in place of a tournament, for `running`
@@ -140,7 +142,10 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (DBAPIError, sqlite3.Error) as error:
+        except Exception as error:
+            _raise_any_interrupt_behind(error)
+            if not isinstance(error, DBAPIError | sqlite3.Error):
+                raise
             said = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
             if "not a database" in said:
                 raise self._foreign() from None
@@ -196,3 +201,11 @@ class Database:
 
 def _run_name(tournament: int) -> str:
     return "the ladder" if tournament == LADDER else f"tournament {tournament}"
+
+
+def _raise_any_interrupt_behind(error: BaseException | None) -> None:
+    """A driver that is interrupted in mid-call may fail as it tidies up. It is still a stop."""
+    while error:
+        if isinstance(error, KeyboardInterrupt):
+            raise error from None
+        error = error.__context__

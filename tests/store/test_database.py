@@ -44,6 +44,18 @@ def test_a_failed_write_stores_nothing(target):
             assert bots.by_name(tx) == {}
 
 
+def test_an_interrupt_is_not_lost_behind_the_failure_that_it_causes(target):
+    def interrupted(tx):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            tx.exec_driver_sql("no statement")
+
+    database = Database(target, create=True)
+    with database, pytest.raises(KeyboardInterrupt), database.read() as tx:
+        interrupted(tx)
+
+
 def test_a_reader_keeps_its_snapshot_and_holds_up_no_writer(target):
     with Database(target, create=True) as database, database.read() as reader:
         assert bots.by_name(reader) == {}
