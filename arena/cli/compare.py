@@ -28,7 +28,7 @@ _VERDICTS = {
 @click.option("--field", metavar="A,B", multiple=True, help="Opponents for each in turn to face.")
 @click.option(
     "--error",
-    type=click.FloatRange(0.001, 20),
+    type=options.NumberRange(0.001, 20),
     default=5,
     metavar="PERCENT",
     show_default=True,
@@ -36,7 +36,7 @@ _VERDICTS = {
 )
 @click.option(
     "--margin",
-    type=click.FloatRange(0.1, 50),
+    type=options.NumberRange(0.1, 50),
     default=2,
     metavar="POINTS",
     show_default=True,

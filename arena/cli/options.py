@@ -2,6 +2,7 @@
 
 import contextlib
 import glob
+import math
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
@@ -26,6 +27,16 @@ from arena.workbench import sources
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+
+
+class NumberRange(click.FloatRange):
+    """Click's own lets "nan" through, since that is neither too low nor too high."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):
+            self.fail(f"{value} is not a number from {self.min} to {self.max}.", param, ctx)
+        return number
 
 
 def stack(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:

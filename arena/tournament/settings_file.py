@@ -1,5 +1,6 @@
 """Reads a tournament's TOML file."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,12 @@ from arena.perudo.options import OPTIONS, canonical
 from arena.tournament.settings import KEYS, Settings, checked
 
 _MAX_BYTES = 1024 * 1024
+_MAX_DEPTH, _MAX_DIGITS = 20, 1000
+# The parser's time and memory grow with the square of a key's length, so this looks first.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:\\.|[^"\\\n])*"|'[^'\n]*')[ \t]*){50}""")
+_TOO_DEEP = f"is nested more than {_MAX_DEPTH} deep; write each line as key = value."
+_TOO_LONG = f"has a number of more than {_MAX_DIGITS:,} digits; shorten it."
+_VAST = 10**_MAX_DIGITS
 
 
 def read_settings(path: Path | None) -> Settings:
@@ -38,10 +45,28 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} can't be read: {error.strerror}; check the path.") from None
     except ValueError as error:
         raise UsageError(f"{path} {error}") from None
+    if _ENDLESS_KEY.search(source):
+        raise UsageError(f"{path} {_TOO_DEEP}")
     try:
-        return tomllib.loads(source)
-    except (ValueError, RecursionError) as error:
+        table = tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}; {_advice(source)}.") from None
+    except RecursionError:
+        raise UsageError(f"{path} {_TOO_DEEP}") from None
+    except ValueError:  # Python won't read so long a decimal.
+        raise UsageError(f"{path} {_TOO_LONG}") from None
+    if excess := _excess(table, _MAX_DEPTH):
+        raise UsageError(f"{path} {excess}")
+    return table
+
+
+def _excess(value: object, depth: int) -> str | None:
+    """What is too large in a value for any setting to take, or even for a message to show."""
+    if isinstance(value, dict | list):
+        inner = value.values() if isinstance(value, dict) else value
+        found = (_excess(one, depth - 1) if depth else _TOO_DEEP for one in inner)
+        return next(filter(None, found), None)
+    return _TOO_LONG if isinstance(value, int) and abs(value) >= _VAST else None
 
 
 def _advice(source: str) -> str:

@@ -64,7 +64,8 @@ class Contest:
         self._seats = seatable(max(len(bots) - 1, 2), settings.game_rules)
         # A lap has a pair for each seat, and the test is looked at only after whole laps.
         self._lap = 2 * self._seats if bots[2:] else 2
-        self._length = settings.match_games or min(MATCH_GAMES, ceil(terms.max_games / self._lap))
+        one_lap = min(terms.max_games, MATCH_GAMES * self._lap)
+        self._length = settings.match_games or ceil(one_lap / self._lap)
         self._seed = settings.seed or seeds.new_seed()
         self._test = SequentialTest(terms.error, terms.margin)
         self._faults = Faults()
