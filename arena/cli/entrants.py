@@ -145,7 +145,12 @@ def sources(folder: Path) -> None:
       arena sources entries
     """
     with options.database().read() as tx:
-        written = grading.write_sources(tx, folder)
-    for name, (path, alike) in written.items():
+        found = grading.write_sources(tx, folder)
+    for name, (path, alike) in found.written.items():
         output.say(f"{name}: {path}{f', THE SAME AS {text.listed(alike)}' if alike else ''}")
-    output.note(f"Wrote {text.counted(len(written), 'bot')}. This is their code: don't run it.")
+    count = text.counted(len(found.written), "bot")
+    output.note(f"Wrote {count}. This is their code: don't run it.")
+    for error in found.damaged:
+        output.error(error)
+    if found.damaged:
+        click.get_current_context().exit(1)

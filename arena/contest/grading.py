@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from msgspec import Struct
+
 from arena.errors import UsageError
 from arena.programs.program import unpack, write_out
 from arena.programs.samples import sample_paths
@@ -13,6 +15,7 @@ from arena.programs.starters import starter_path
 from arena.programs.submission import read_submission
 from arena.store import bots, owners
 from arena.store.database import Transaction
+from arena.store.values import DamagedError
 from arena.tournament.standings import Standings
 
 _FROM_THE_TABLE = ("rank", "rank_low", "rank_high", "rating", "games", "wins", "faults")
@@ -46,8 +49,13 @@ def grades(tx: Transaction, table: Standings) -> Iterator[list[object]]:
         yield [cells.get(name) for name in COLUMNS]
 
 
-def write_sources(tx: Transaction, folder: Path) -> dict[str, tuple[Path, list[str]]]:
-    """Write each active bot, the samples aside. Returns where, and what else is the same as it."""
+class Sources(Struct, frozen=True):
+    written: dict[str, tuple[Path, list[str]]]  # by bot: where, and what else is the same as it
+    damaged: list[DamagedError]
+
+
+def write_sources(tx: Transaction, folder: Path) -> Sources:
+    """Write each active bot, the samples aside. One that is damaged holds up no other."""
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty, and was left alone; name a new folder.")
     starters = map(starter_path, ("python", "javascript"))
@@ -57,18 +65,24 @@ def write_sources(tx: Transaction, folder: Path) -> dict[str, tuple[Path, list[s
         sample = read_submission(path, path.stem)
         shipped.add((sample.name, sample.program.digest))
         alike[_essence(sample.archive)].append(("", f"the sample {path.name}"))
-    written = {}
+    written, damaged = {}, []
     for name, bot in bots.by_name(tx).items():
         program, owned = bot.current.program, owners.exists(tx, owners.name_stem(name))
         if not bot.retired and (owned or (name, program.digest) not in shipped):
-            archive = bots.archive(tx, program.digest)
+            try:
+                archive = bots.archive(tx, program.digest)
+            except DamagedError as error:
+                error.add_note(f"So {name} was not written.")
+                damaged.append(error)
+                continue
             written[name] = (_new_folder(folder, name), _essence(archive))
             write_out(archive, written[name][0])
             alike[written[name][1]].append((owners.name_stem(name), name))
-    return {
+    compared = {
         name: (path, [what for whose, what in alike[essence] if whose != owners.name_stem(name)])
         for name, (path, essence) in written.items()
     }
+    return Sources(compared, damaged)
 
 
 def _essence(archive: bytes) -> bytes:

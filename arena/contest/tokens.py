@@ -12,6 +12,7 @@ from arena.programs.samples import sample_paths
 from arena.programs.submission import checked_name
 from arena.store import bots, owners
 from arena.store.database import Database, Transaction
+from arena.store.names import objection
 
 _MAX_OWNER = 100
 _HEADINGS = ("name", "names", "owner", "owners", "sep=")
@@ -29,6 +30,8 @@ def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
                     raise UsageError(
                         f"A bot or a sample is already named {owner!r}; pick another name."
                     )
+                if refusal := objection(tx, owner, taken):
+                    raise UsageError(refusal)
                 owners.add(tx, owner)
             owners.add_token(tx, owner, _hashed(token))
     return made

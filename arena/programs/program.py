@@ -40,6 +40,13 @@ def unpack(archive: bytes) -> dict[str, bytes]:
         return {path: packed.read(path) for path in packed.namelist()}
 
 
+def is_intact(archive: bytes, digest: str) -> bool:
+    try:
+        return digest_of(unpack(archive)) == digest
+    except Exception:  # Damage can set off any of zipfile's errors, or a decompressor's.
+        return False
+
+
 def write_out(archive: bytes, folder: Path) -> list[str]:
     """Write the archive's files into the folder, and return their paths."""
     with zipfile.ZipFile(io.BytesIO(archive)) as packed:

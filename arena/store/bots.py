@@ -7,12 +7,12 @@ from msgspec import Struct
 from sqlalchemy import Row, and_, func, insert, select, update
 
 from arena.errors import UsageError, nearest
-from arena.programs.program import Program
-from arena.programs.submission import Submission
-from arena.store import owners
+from arena.programs.program import Program, is_intact
+from arena.programs.submission import RefusedError, Submission
+from arena.store import names, owners
 from arena.store.database import Transaction
 from arena.store.schema import bots, contents, versions
-from arena.store.values import now
+from arena.store.values import DamagedError, now
 
 Change = Literal["new", "unchanged", "restored"]
 
@@ -45,10 +45,12 @@ def add(
         raise UsageError(
             f"The name {name!r} is an entrant's; use another, or `arena submit --owner`."
         )
-    if not tx.scalar(select(contents.c.digest).where(contents.c.digest == program.digest)):
-        tx.execute(insert(contents).values(digest=program.digest, archive=submission.archive))
     if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
+        # An owner's own name was judged when they got it.
+        if name != owner and (objection := names.objection(tx, name)):
+            raise RefusedError(objection)
         tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
+    _keep_files(tx, submission)
     bot = tx.execute(select(bots).where(bots.c.name == name)).one()
     its = versions.c.bot_id == bot.id
     number = tx.scalar(select(versions.c.number).where(its, versions.c.digest == program.digest))
@@ -71,6 +73,17 @@ def add(
         update(bots).where(bots.c.id == bot.id).values(current_version=number, retired=False)
     )
     return version(tx, name, number), change
+
+
+def _keep_files(tx: Transaction, submission: Submission) -> None:
+    """Store them unless they are there already. This also mends a damaged copy."""
+    digest = submission.program.digest
+    stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
+    if stored is None:
+        tx.execute(insert(contents).values(digest=digest, archive=submission.archive))
+    elif stored != submission.archive:
+        its = update(contents).where(contents.c.digest == digest)
+        tx.execute(its.values(archive=submission.archive))
 
 
 def version(tx: Transaction, name: str, number: int) -> Version:
@@ -113,5 +126,10 @@ def retire(tx: Transaction, name: str) -> Bot:
 
 
 def archive(tx: Transaction, digest: str) -> bytes:
-    query = select(contents.c.archive).where(contents.c.digest == digest)
-    return bytes(tx.scalar(query) or b"")
+    """Raises `DamagedError` unless it holds just the files that were submitted."""
+    stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
+    if isinstance(stored, bytes) and is_intact(stored, digest):
+        return stored
+    whose = select(bots.c.name, versions.c.number).join(bots).where(versions.c.digest == digest)
+    name, number = tx.execute(whose.order_by(versions.c.id).limit(1)).one()
+    raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again")

@@ -9,8 +9,8 @@ from arena.errors import ArenaError
 class DamagedError(ArenaError):
     """Something stored is not what the arena wrote."""
 
-    def __init__(self, what: str) -> None:
-        super().__init__(f"{what} is damaged; run `arena verify`, and restore a backup.")
+    def __init__(self, what: str, mend: str = "run `arena verify`, and restore a backup") -> None:
+        super().__init__(f"{what} is damaged; {mend}.")
 
 
 def join(numbers: Iterable[int]) -> str:

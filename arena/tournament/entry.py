@@ -75,7 +75,10 @@ def submit(
             yield found
             continue
         database = database or open_database()
-        yield keep(database, found)
+        try:
+            yield keep(database, found)
+        except RefusedError as refusal:  # for its name
+            yield refusal
 
 
 def store(database: Database, submission: Submission) -> Entered:

@@ -1,8 +1,6 @@
 """Checks a stored tournament against its seed and the rules, and names what was altered."""
 
 import math
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 
 import msgspec
@@ -12,7 +10,6 @@ from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import ForfeitEnd, Round
 from arena.perudo.replay import steps, take
-from arena.programs.program import digest_of, unpack
 from arena.rating.confidence import Confidence
 from arena.rating.tally import Tally
 from arena.records import unpack_play
@@ -57,9 +54,10 @@ def problems(tx: Transaction, tournament: Tournament, progress: Progress) -> Ite
 
 def _has_its_files(tx: Transaction, bot: Version) -> bool:
     try:
-        return digest_of(unpack(bots.archive(tx, bot.program.digest))) == bot.program.digest
-    except (zipfile.BadZipFile, zlib.error, ValueError, TypeError, EOFError, RuntimeError):
+        bots.archive(tx, bot.program.digest)
+    except DamagedError:
         return False
+    return True
 
 
 def _match_problems(

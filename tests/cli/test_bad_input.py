@@ -1,6 +1,7 @@
 """One sentence with the cause and the next step, a failing status, and nothing stored."""
 
 import os
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -116,6 +117,53 @@ def test_every_command_has_an_example_and_the_common_flags(arena, name):
 def test_an_empty_file_is_not_taken_for_the_defaults(samples):
     Path("unsaved.toml").write_text("")
     assert "holds no settings" in samples.error("tournament", "unsaved.toml")
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("name" + ".a" * 3000 + " = 1", "is nested more than 20 deep"),
+        ("[rule" + ' . "a"' * 150_000 + "]", "is nested more than 20 deep"),
+        ("rule.dice" + ".a" * 30 + " = 1", "is nested more than 20 deep"),
+        ("bots = " + "[" * 3000 + "]" * 3000, "is nested more than 20 deep"),
+        ("games = " + "{a.a.a.a=" * 200 + "1" + "}" * 200, "is nested more than 20 deep"),
+        ("games = 0x" + "f" * 20_000, "a number of more than 1,000 digits"),
+        ("rule = { dice = 0b" + "1" * 20_000 + " }", "a number of more than 1,000 digits"),
+        ("bots = [" + "9" * 20_000 + "]", "a number of more than 1,000 digits"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_file_past_the_limits_is_refused(arena, line, said):
+    Path("vast.toml").write_text(line)
+    assert said in arena.error("tournament", "vast.toml")
+
+
+@pytest.mark.parametrize("flag", ["--margin", "--error"])
+@pytest.mark.parametrize("value", ["nan", "-NaN", "inf"])
+def test_a_comparison_takes_only_numbers(arena, flag, value):
+    said = arena("compare", "odds", "random", flag, value, status=2).stderr
+    assert f"Invalid value for '{flag}'" in said
+
+
+def test_a_comparison_may_have_any_cap(arena):
+    assert arena.json("compare", "odds", "random", "--max-games", 10**400)["verdict"] == "better"
+
+
+@pytest.mark.parametrize("damage", ["x'00'", "substr(archive, 1, 60)", "'text'", "ANOTHER"])
+def test_a_damaged_archive_is_named_holds_up_no_other_and_can_be_mended(arena, damage):
+    sound, damaged = write_bot(name="sound.py"), write_bot(f"{PLAIN} #", "damaged.py")
+    arena("submit", "--no-check", sound, damaged)
+    its = "(SELECT digest FROM versions WHERE filename = '{}.py')".format
+    another = f"(SELECT archive FROM contents WHERE digest = {its('sound')})"
+    with sqlite3.connect("arena.db") as database:
+        value = damage.replace("ANOTHER", another)
+        database.execute(f"UPDATE contents SET archive = {value} WHERE digest = {its('damaged')}")
+    for words in ("sources entries", "tournament --games 2", "play damaged odds"):
+        said = arena(*words.split(), status=1).stderr
+        assert "The stored copy of damaged version 1 is damaged; submit its file again." in said
+    assert os.listdir("entries") == ["sound"]
+    arena("submit", "--no-check", damaged)
+    assert [bot["faults"] for bot in arena.json("tournament", "--resume")["bots"]] == [0, 0]
 
 
 def test_a_log_that_cannot_be_written_costs_one_warning(samples):
