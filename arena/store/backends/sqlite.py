@@ -66,7 +66,9 @@ class SQLite:
             folder.mkdir(exist_ok=True)
         except OSError as error:
             raise ArenaError(f"{folder} can't be made: {error.strerror}.") from error
-        holder = sqlite3.connect(folder / str(tournament), LOCK_SECONDS, isolation_level=None)
+        holder = sqlite3.connect(
+            folder / str(tournament), timeout=LOCK_SECONDS, isolation_level=None
+        )
         with contextlib.closing(holder):
             try:
                 holder.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")
@@ -102,7 +104,7 @@ class SQLite:
             uri += "&immutable=1"
         elif not has_index and os.name == "posix":
             uri += "&vfs=unix-none"
-        connection = sqlite3.connect(uri, _BUSY_SECONDS, isolation_level=None, uri=True)
+        connection = sqlite3.connect(uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
         if has_log and not has_index:
             connection.execute("PRAGMA locking_mode=EXCLUSIVE")  # It keeps the index in memory.
         return connection
