@@ -1,8 +1,11 @@
 """The manual's examples run, and show what it says they show."""
 
+import configparser
+import contextlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +16,7 @@ import pytest
 from arena.perudo.moves import Round
 from arena.protocol import Hello, Turn
 from tests.docs.pages import PAGES, blocks
+from tests.tournament.runs import finish
 
 
 def save_files(name):
@@ -32,6 +36,29 @@ def test_commands_succeed_in_order(name, sandbox):
     assert ran.returncode == 0, ran.stderr
     promised = re.findall(r"^arena compare .*# (\w+)$", script, re.MULTILINE)
     assert re.findall(r" is (better|worse) than ", ran.stdout) == promised
+
+
+@pytest.mark.parametrize("part", ["serve --port 0", "ladder"])
+def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(part, sandbox):
+    home, path = os.getcwd(), f"/a folder{os.pathsep}{os.environ['PATH']}"
+    (script,) = blocks("contest.md", "bash")
+    subprocess.run(["sh", "-ec", script], env={"HOME": home, "PATH": path}, check=True)
+    unit = configparser.ConfigParser(interpolation=None)
+    written = Path(".config/systemd/user/arena@.service").read_text()
+    unit.read_string(written.replace("%h", home).replace("%i", part))
+    service = unit["Service"]
+    assert shlex.split(service["Environment"]) == [f"PATH={path}"]
+
+    Path("arena").symlink_to(sys.prefix)
+    os.mkdir(service["WorkingDirectory"])
+    with contextlib.chdir(service["WorkingDirectory"]):
+        save_files("contest.md")
+        run = subprocess.Popen(
+            shlex.split(service["ExecStart"]), env={"PATH": path}, stderr=subprocess.PIPE, text=True
+        )
+    run.stderr.readline()
+    run.terminate()
+    finish(run, status=int(service["SuccessExitStatus"]))
 
 
 def test_the_readme_shows_a_real_table(arena):
