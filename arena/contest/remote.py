@@ -43,7 +43,7 @@ def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
     request.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
         try:
-            with urllib.request.urlopen(request, timeout=_PATIENCE_SECONDS) as answer:
+            with urllib.request.build_opener().open(request, timeout=_PATIENCE_SECONDS) as answer:
                 return msgspec.json.decode(answer.read(_MAX_ANSWER_BYTES), type=Receipt)
         except HTTPError as error:
             problem = msgspec.json.decode(error.read(_MAX_ANSWER_BYTES), type=Problem)
