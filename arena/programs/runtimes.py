@@ -81,7 +81,10 @@ RUNTIMES = {
         env=(("OPENSSL_CONF", os.devnull), _ONE_ARENA),
         readable=_node_files,
         reads_own_stat=True,  # for process.memoryUsage()
-        out_of_memory=("out of memory", "allocation failed", "WebAssembly.Memory"),
+        out_of_memory=(
+            *("out of memory", "allocation failed", "could not allocate memory"),
+            *("Unable to grow instance memory", "Cannot allocate Wasm memory"),
+        ),
         uncaught=r"^(?P<file>[^\s:]+\.js):(?P<line>\d+)\n(?:.*\n){1,4}?(?P<cause>\w*Error\b.*)",
     ),
     "bot.jar": Runtime(

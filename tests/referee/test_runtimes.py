@@ -66,7 +66,12 @@ def test_node_runs_webassembly():
 def test_webassembly_is_held_to_the_memory_limit():
     hog = "const { m } = wasm(); m.grow(2000); new Uint8Array(m.buffer).fill(1)"
     assert play(webassembly(hog), games=1, memory_mb=128).kinds == ["memory"]
-    assert play(webassembly("wasm().m.grow(3000)"), games=1, memory_mb=128).kinds == ["memory"]
+    for asks, kind in (
+        ("wasm().m.grow(3000)", "memory"),
+        ("new WebAssembly.Memory({ initial: 3000 })", "memory"),
+        ("new WebAssembly.Memory({ initial: misspelt })", "startup"),
+    ):
+        assert play(webassembly(asks), games=1, memory_mb=128).kinds == [kind]
 
 
 def test_node_can_weigh_itself_and_no_other_process():
