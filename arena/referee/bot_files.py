@@ -21,6 +21,7 @@ class BotFiles:
         """`read_only` says that bots can't change their own files."""
         self._read_only = read_only
         self._sizes: dict[Program, dict[str, int]] = {}
+        self._deleters: set[Program] = set()
         with _explained():
             self.folder = new_temporary_folder(within)
             self._archives = ArchiveFile(self.folder)
@@ -40,8 +41,15 @@ class BotFiles:
         with _explained():
             paths = write_out(self._archives.get(program.digest), home)
             (home / program.entry).chmod(0o700)
+            if program in self._deleters:
+                paths = [str(home / program.entry)]
             self._sizes[program] = {path: os.stat(path).st_size for path in paths}
         return home
+
+    def allow_deleting(self, program: Program) -> None:
+        """If the program is able to delete its own files, watch only its main one from now on."""
+        if not self._read_only:
+            self._deleters.add(program)
 
     def is_whole(self, program: Program) -> bool:
         """Whether the program's latest copy still has all its files."""

@@ -86,6 +86,8 @@ class Stage:
                 logger.warning("%s They are written again, and the match starts over.", error)
             for program in programs:
                 if not self._files.is_whole(program):
+                    if replays == _REPLAYS:  # Every time: without the sandbox, it may be the bot.
+                        self._files.allow_deleting(program)
                     self._write(program)
 
     def rule_out_machine(self, program: Program) -> None:

@@ -85,9 +85,9 @@ def test_files_that_keep_vanishing_are_the_machines_failure(monkeypatch):
         play(folder_bot(NEEDS_ITS_DATA))
 
 
-def test_a_trusted_bot_may_still_rewrite_its_own_files():
-    writer = folder_bot(on_turn("open('data/table', 'a').write('x')"))
-    assert play(writer, sandboxed=False).faults == []
+@pytest.mark.parametrize("deed", ["open('data/table', 'a').write('x')", "os.remove('data/table')"])
+def test_a_trusted_bot_may_still_change_its_own_files(deed):
+    assert play(folder_bot(f"import os; {deed}\n{PLAIN}"), sandboxed=False).faults == []
 
 
 def test_a_runtime_that_is_upgraded_in_mid_run_is_no_bots_fault(monkeypatch):
