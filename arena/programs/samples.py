@@ -2,6 +2,9 @@
 
 from pathlib import Path
 
+from arena.programs.program import Program
+from arena.programs.submission import read_submission
+
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -9,6 +12,12 @@ def sample_paths() -> list[Path]:
     """The Python ones: files, and folders with a bot.py."""
     folders = (entry.parent for entry in samples_folder().glob("*/bot.py"))
     return sorted([*samples_folder().glob("*.py"), *folders])
+
+
+def is_sample(name: str, program: Program) -> bool:
+    """Whether this is a sample as it ships, under its own name."""
+    same_name = (path for path in sample_paths() if path.stem == name)
+    return any(read_submission(path, name).program.digest == program.digest for path in same_name)
 
 
 def samples_folder() -> Path:

@@ -8,6 +8,7 @@ from sqlalchemy import Row, and_, func, insert, select, update
 
 from arena.errors import UsageError, nearest
 from arena.programs.program import Program, is_intact
+from arena.programs.samples import is_sample
 from arena.programs.submission import RefusedError, Submission
 from arena.store import names, owners
 from arena.store.database import Transaction
@@ -46,8 +47,9 @@ def add(
             f"The name {name!r} is an entrant's; use another, or `arena submit --owner`."
         )
     if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
-        # An owner's own name was judged when they got it.
-        if name != owner and (objection := names.objection(tx, name)):
+        # An owner's own name was judged when they got it, and no bot can keep a sample out.
+        objection = name != owner and names.objection(tx, name)
+        if objection and not is_sample(name, program):
             raise RefusedError(objection)
         tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
     _keep_files(tx, submission)

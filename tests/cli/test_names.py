@@ -70,6 +70,13 @@ def test_a_refused_name_holds_up_no_other_bot(arena):
     assert [bot["name"] for bot in arena.json("bots")["bots"]] == ["third", "twin"]
 
 
+def test_no_bot_keeps_a_sample_out(arena):
+    enter = ("submit", "--no-check", write_bot(), "--name")
+    arena(*enter, "Odds")
+    assert "like 'Odds'" in arena.error(*enter, "odds", status=1)
+    assert "Submitted odds" in arena("submit", "--no-check", "--samples").stdout
+
+
 def test_stored_names_keep_working(samples):
     with sqlite3.connect("arena.db") as database:
         database.execute("UPDATE bots SET name = 'Odds' WHERE name = 'random'")
