@@ -1,5 +1,6 @@
 import os
 import shutil
+import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def test_a_killed_worker_and_a_late_joiner_change_nothing(samples, dask):
     assert "starts on late" in log
 
 
-def test_twin_bots_and_a_temp_cleaner_lose_no_match(samples, dask):
+def test_no_worker_is_blamed_for_twin_bots_a_temp_cleaner_or_a_damaged_database(samples, dask):
     samples("submit", "--no-check", write_bot(name="twin.py"), write_bot(name="other twin.py"))
     flags = ("--games", 90, "--bots", "odds,twin,other twin,reader", "--table-size", 2)
     expected = unbroken(samples, *flags)
@@ -71,6 +72,12 @@ def test_twin_bots_and_a_temp_cleaner_lose_no_match(samples, dask):
     folder.rename("deleted")
     assert "was lost" not in finish(run)
     assert results(samples) == expected
+
+    with sqlite3.connect("arena.db") as database:
+        database.execute("UPDATE contents SET archive = x'00'")
+    said = finish(spawn(*RUN, *flags, "--cluster", dask.address), status=1)
+    assert "is damaged" in said
+    assert "only" not in said
 
 
 def test_a_run_that_loses_its_scheduler_resumes_locally(samples, dask):

@@ -14,6 +14,8 @@ from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match
+from arena.store.database import OutageError
+from arena.store.values import DamagedError
 from arena.tournament.cluster.agent import Agent
 from arena.tournament.workers import Archives, Conditions, Lost
 
@@ -75,6 +77,8 @@ class Roster:
         if task.cancelled():
             return left
         error = task.exception()
+        if isinstance(error, DamagedError | OutageError):  # Ours, in fetching a bot's files.
+            raise error
         reply = Lost(match.number, _reason(error)) if error else task.result()
         if isinstance(reply, Lost):
             self._fail(agent, reply.reason, start_over=error is not None)
