@@ -9,7 +9,7 @@ demo: .venv/.arena
 	$(BIN)/arena tournament tournaments/demo.toml
 
 test: .venv/.test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -25,17 +25,21 @@ def save_files(name):
             Path(named[1]).write_text(code, encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", [page.name for page in PAGES if blocks(page.name, "sh")])
-def test_commands_succeed_in_order(name, sandbox):
+def run_commands(name, script):
     save_files(name)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = "".join(blocks(name, "sh"))
     ran = subprocess.run(
         ["sh", "-exc", script], env={**os.environ, "PATH": path}, capture_output=True, text=True
     )
     assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+@pytest.mark.parametrize("name", [page.name for page in PAGES[1:] if blocks(page.name, "sh")])
+def test_commands_succeed_in_order(name, sandbox):
+    script = "".join(blocks(name, "sh"))
     promised = re.findall(r"^arena compare .*# (\w+)$", script, re.MULTILINE)
-    assert re.findall(r" is (better|worse) than ", ran.stdout) == promised
+    assert re.findall(r" is (better|worse) than ", run_commands(name, script)) == promised
 
 
 @pytest.mark.parametrize("part", ["serve --port 0", "ladder"])
@@ -61,12 +65,11 @@ def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(pa
     finish(run, status=int(service["SuccessExitStatus"]))
 
 
-def test_the_readme_shows_a_real_table(arena):
-    save_files("README.md")
+def test_the_readmes_commands_give_its_table(sandbox):
     (table,) = blocks("README.md", "text")
     seed = re.search(r"^Seed: (.+)$", table, re.MULTILINE)[1]
-    arena("submit", "--samples", "mybot.py", "--no-check")
-    shown = arena("tournament", "--seed", seed).stdout
+    script = "".join(blocks("README.md", "sh")).replace("tournament", f"tournament --seed {seed}")
+    shown = re.sub(r"^Submitted .*\n", "", run_commands("README.md", script), flags=re.MULTILINE)
     assert shown.splitlines()[:3] == table.splitlines()[:3]
     # On another processor the champion's network may round a rare move the other way.
     assert ratings_in(shown) == pytest.approx(ratings_in(table), abs=0.3)
