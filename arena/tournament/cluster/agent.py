@@ -1,5 +1,7 @@
 """The coordinator's dealings with one Dask worker. All of it runs on the event loop."""
 
+from __future__ import annotations  # An older Dask's `Future` takes no subscript.
+
 import asyncio
 import operator
 import pkgutil
