@@ -82,8 +82,13 @@ RUNTIMES = {
         readable=_node_files,
         reads_own_stat=True,  # for process.memoryUsage()
         out_of_memory=(
-            *("out of memory", "allocation failed", "could not allocate memory"),
-            *("Unable to grow instance memory", "Cannot allocate Wasm memory"),
+            "out of memory",
+            "allocation failed",
+            "FatalProcessOutOfMemory",  # in a stack trace so long that it hides the first
+            # WebAssembly's
+            "could not allocate memory",
+            "Unable to grow instance memory",
+            "Cannot allocate Wasm memory",
         ),
         uncaught=r"^(?P<file>[^\s:]+\.js):(?P<line>\d+)\n(?:.*\n){1,4}?(?P<cause>\w*Error\b.*)",
     ),

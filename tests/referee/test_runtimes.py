@@ -32,6 +32,11 @@ def webassembly(then):
     return node_starter(f"const wasm = () => new WebAssembly.Instance({module}).exports; {then}")
 
 
+def said(log):
+    """Its lines, but for a warning that Node.js 26 now and then prints of a denied call."""
+    return [line for line in log.splitlines() if "pthread_getschedparam" not in line]
+
+
 def on_path(program, folder, monkeypatch):
     Path(folder, "bin").mkdir(parents=True)
     shutil.move(program, Path(folder, "bin/node"))
@@ -60,7 +65,7 @@ def test_java_reads_its_own_files_in_the_usual_ways():
 def test_node_runs_webassembly():
     bot = webassembly("const [a, b] = [wasm(), wasm()]; console.error(a.add(2, 3), b.m.grow(1600))")
     played = play(bot, games=1)
-    assert (played.faults, played.log) == ([], "5 1\n")
+    assert (played.faults, said(played.log)) == ([], ["5 1"])
 
 
 def test_webassembly_is_held_to_the_memory_limit():
@@ -81,7 +86,7 @@ def test_node_can_weigh_itself_and_no_other_process():
             try {{ require("fs").openSync(`/proc/${{path}}`); console.error(path); }} catch {{}}
     """
     played = play(node_starter(first), Path("bot.js"), games=1)
-    assert [(seat.faults, seat.log) for seat in played.result.seats] == [([], "true\n")] * 2
+    assert [(seat.faults, said(seat.log)) for seat in played.result.seats] == [([], ["true"])] * 2
 
 
 def test_a_node_that_lacks_the_newer_flags_still_plays(arena, monkeypatch):
