@@ -8,7 +8,9 @@ install: .venv/.arena
 demo: .venv/.arena
 	$(BIN)/arena tournament tournaments/demo.toml
 
+# The tests start hundreds of Pythons, and each would otherwise have to compile the arena.
 test: .venv/.test
+	$(BIN)/python -m compileall -q arena
 	$(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.lint
