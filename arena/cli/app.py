@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -20,6 +21,7 @@ from arena.cli import (
     play,
     ratings,
     results,
+    signals,
     tournament,
     workbench,
 )
@@ -31,23 +33,36 @@ class _Arena(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order of use
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _exit_if_interrupted(ctx):
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        output.prepare()
         try:
-            super().invoke(ctx)
-            sys.stdout.flush()
+            with _exit_if_interrupted(ctx):
+                output.prepare()
+                super().invoke(ctx)
+                sys.stdout.flush()
         except ArenaError as error:
             output.error(error)
             ctx.exit(2 if isinstance(error, UsageError) else 1)
-        except KeyboardInterrupt as stop:
-            output.note(" ".join(["Interrupted.", *getattr(stop, "__notes__", ())]))
-            ctx.exit(INTERRUPTED)
         except OSError as error:
             if error.errno != errno.EPIPE:  # which only means that `head` has seen enough
                 where = f"{error.filename}: " if error.filename else ""
                 output.error(ArenaError(f"{where}{error.strerror or error}."))
             _settle_output()
             ctx.exit(1)
+
+
+@contextlib.contextmanager
+def _exit_if_interrupted(ctx: click.Context) -> Iterator[None]:
+    """Left to click, an interrupt would have the exit status of a failure."""
+    try:
+        with signals.unwrapped():
+            yield
+    except KeyboardInterrupt as stop:
+        output.note(" ".join(["Interrupted.", *getattr(stop, "__notes__", ())]))
+        ctx.exit(INTERRUPTED)
 
 
 def _settle_output() -> None:
