@@ -69,6 +69,7 @@ def run(
         make_app(Site(database, settings, refusal)),
         ssl_certfile=door.cert,
         ssl_keyfile=door.key,
+        lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.
         log_level="warning",
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,

@@ -1,4 +1,5 @@
 import re
+import signal
 import subprocess
 from pathlib import Path
 
@@ -32,9 +33,9 @@ class Server:
             "/api/bots", files={"file": (filename, content)}, data=fields, headers=signed
         )
 
-    def close(self):
+    def close(self, by=signal.SIGTERM):
         for process in self._processes:
-            process.terminate()
+            process.send_signal(by)
             process.wait()
         assert not [log for log in Path().glob("*.log") if "Traceback" in log.read_text()]
 

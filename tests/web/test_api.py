@@ -1,3 +1,4 @@
+import signal
 import ssl
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -132,6 +133,12 @@ def test_results_are_public_and_code_is_its_owners(samples, server, token):
     assert described["components"]["schemas"][kind]["required"] == list(samples.json("ratings"))
     manual = (Path(__file__).parents[2] / "docs/reference.md").read_text()
     assert [path for path in described["paths"] if f" {path}`" not in manual] == []
+
+
+def test_closing_its_terminal_stops_the_server_quietly(server):
+    assert server.start().http.get("/enter").status_code == 200
+    server.close(by=signal.SIGHUP)
+    assert Path("serve.log").read_text().splitlines()[1:] == ["Interrupted."]
 
 
 def test_another_site_cannot_send_the_forms(server, token):
