@@ -46,9 +46,11 @@ def play(
     ) as workers:
         try:
             run.play(workers)
-        finally:
+        except Exception:
+            # Not after an interrupt, which may have cut a write short and left its lock held.
             with contextlib.suppress(OutageError):  # Whatever stopped the run matters more.
                 run.save()
+            raise
     database.patiently(lambda: standings.catch_up(database, number))
 
 

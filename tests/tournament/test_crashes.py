@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+from sqlalchemy import Engine, event
 
 from arena.tournament import watchdog
 from arena.tournament.local import LocalWorkers, usable_cores
@@ -66,6 +67,26 @@ def test_a_killed_worker_costs_nothing_and_the_log_goes_on(samples, start_method
     assert "MainProcess INFO tournament 1" in log
     assert "worker-3 INFO match" in log
     assert "match 12 ends" in log
+
+
+def test_a_run_that_is_interrupted_in_mid_write_does_not_wait_for_its_own_lock(samples):
+    flags = ("--games", 40, "--bots", "odds,random")
+    expected = unbroken(samples, *flags)
+    since = []
+
+    def interrupt_the_first_save(_connection, _cursor, statement, *_):
+        if since or statement.startswith("INSERT INTO games"):
+            since.append(statement)
+            raise KeyboardInterrupt
+
+    event.listen(Engine, "before_cursor_execute", interrupt_the_first_save)
+    try:
+        samples(*RUN, *flags, status=130)
+    finally:
+        event.remove(Engine, "before_cursor_execute", interrupt_the_first_save)
+    assert since[1:] == []
+    samples("tournament", "--resume")
+    assert results(samples) == expected
 
 
 def test_a_temp_cleaner_costs_nothing(samples):
