@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import signal
+import socket
 import sys
 import tempfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from arena.errors import MachineError
 from arena.referee.faults import Limits
 from arena.referee.player import BotPlayer
 from arena.referee.stage import FilesLostError, Stage
+from arena.sandbox import python
 from arena.sandbox.linux import launcher
 from tests.support import PLAIN, build_c, is_gone, on_turn, play, spawn, wait_until, write_bot
 from tests.tournament.runs import finish
@@ -112,6 +114,29 @@ def test_a_stalled_helper_process_is_not_waited_for_without_end(monkeypatch):
         with pytest.raises(MachineError, match="helper process gave no answer in 3 s"):
             play(PLAIN, games=1, stage=stage)
         assert not helper.is_running()
+
+
+def test_a_stop_in_mid_start_waits_for_nothing_and_leaves_nothing(monkeypatch):
+    monkeypatch.setattr(launcher, "PATIENCE_SECONDS", 3600)  # A wait would be a hang.
+    others, send_fds, family = psutil.Process().children(), socket.send_fds, []
+
+    def stopped_once_it_has_forked(*request):
+        send_fds(*request)
+        (helper,) = set(psutil.Process().children()) - set(others)
+        family.extend([helper, *wait_until(helper.children)])
+        raise SystemExit
+
+    monkeypatch.setattr(socket, "send_fds", stopped_once_it_has_forked)
+    with pytest.raises(SystemExit):
+        play(PLAIN)
+    wait_until(lambda: all(map(is_gone, family)))
+
+
+def test_a_helper_process_that_fails_is_quoted(monkeypatch):
+    monkeypatch.setitem(python.PYTHON_ENV, "PYTHONPATH", os.path.abspath("broken"))
+    write_bot("raise ImportError('no sockets here')", "broken/socket.py")
+    with pytest.raises(MachineError, match="helper process ended: ImportError: no sockets here"):
+        play(PLAIN)
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-sandbox"]])

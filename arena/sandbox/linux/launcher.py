@@ -145,10 +145,14 @@ class _Template:
             return ""
         self._control.close()
         self._process.kill()
-        try:
-            return self._process.communicate(timeout=PATIENCE_SECONDS)[0].decode(errors="replace")
-        except subprocess.TimeoutExpired:  # The kernel has it, and will end it when it can.
-            return ""
+        with contextlib.suppress(subprocess.TimeoutExpired):  # The kernel will end it when it can.
+            self._process.wait(PATIENCE_SECONDS)
+        assert self._process.stdin
+        assert self._process.stdout
+        with self._process.stdin, self._process.stdout as output:
+            # A child that still awaits its order holds this pipe open, so its end can't be awaited.
+            os.set_blocking(output.fileno(), False)
+            return (output.read() or b"").decode(errors="replace")
 
     def _ask(self, pid: int, descriptors: Sequence[int]) -> tuple[int, int]:
         answer = b""
