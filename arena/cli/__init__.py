@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from arena.cli import signals
+from arena import signals
 
 INTERRUPTED = 130
 

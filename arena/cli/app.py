@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from arena import __version__
+from arena import __version__, signals
 from arena.cli import (
     INTERRUPTED,
     bots,
@@ -21,7 +21,6 @@ from arena.cli import (
     play,
     ratings,
     results,
-    signals,
     tournament,
     workbench,
 )

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
+from arena import signals
 from arena.errors import ArenaError
 from arena.programs.program import Program
 from arena.programs.runtimes import RUNTIMES
@@ -112,6 +113,7 @@ def lost(match: Match, error: Exception, log_name: str) -> Lost:
 def leave_on_sigterm() -> None:
     # Ctrl-C reaches the whole group, and it is for the main process to act on.
     signal.signal(signal.SIGINT, _ignore)
+    signals.repeat_if_dropped(SystemExit, _leave)
     signal.signal(signal.SIGTERM, _leave)
     if hasattr(signal, "SIGHUP"):
         signal.signal(signal.SIGHUP, _ignore)

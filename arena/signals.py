@@ -1,11 +1,11 @@
-"""Turns Ctrl-C, SIGTERM and SIGHUP into a KeyboardInterrupt, wherever they arrive."""
+"""Turns a signal to stop into an exception, wherever in the code it arrives."""
 
 import _thread
 import contextlib
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 _NAMES = ("SIGINT", "SIGTERM", "SIGHUP")
@@ -18,16 +18,13 @@ class _Interrupt(KeyboardInterrupt):
     It would then end by SIGINT, whatever exit status it was given. A subclass is not counted.
     """
 
-    def __init__(self, number: int) -> None:
-        self.number = number
-
 
 @contextlib.contextmanager
 def interrupting() -> Iterator[None]:
-    """Raise on each signal that is not ignored, as SIGHUP is under nohup."""
+    """Raise KeyboardInterrupt on Ctrl-C, SIGTERM and SIGHUP, unless ignored, as under nohup."""
     known = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
     numbers = [number for number in known if signal.getsignal(number) is not signal.SIG_IGN]
-    sys.unraisablehook = _repeat_if_dropped
+    repeat_if_dropped(_Interrupt, _interrupt)
     try:
         for number in numbers:
             signal.signal(number, _interrupt)
@@ -48,16 +45,20 @@ def unwrapped() -> Iterator[None]:
         raise
 
 
-def _interrupt(number: int, _: object) -> NoReturn:
-    raise _Interrupt(number)
+def repeat_if_dropped(kind: type[BaseException], handler: Callable[..., NoReturn]) -> None:
+    """Run `handler` again soon if it raises its `kind` in a finalizer, where Python drops it."""
 
-
-def _repeat_if_dropped(dropped: "sys.UnraisableHookArgs") -> None:
-    """Python drops what is raised in a finalizer, so signal again once that has returned."""
-    if isinstance(dropped.exc_value, _Interrupt):
-        number = dropped.exc_value.number
-        timer = threading.Timer(_REPEAT_AFTER_SECONDS, _thread.interrupt_main, [number])
+    def hook(dropped: "sys.UnraisableHookArgs") -> None:
+        if not isinstance(dropped.exc_value, kind):
+            sys.__unraisablehook__(dropped)
+            return
+        signal.signal(signal.SIGTERM, handler)
+        timer = threading.Timer(_REPEAT_AFTER_SECONDS, _thread.interrupt_main, [signal.SIGTERM])
         timer.daemon = True
         timer.start()
-    else:
-        sys.__unraisablehook__(dropped)
+
+    sys.unraisablehook = hook
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise _Interrupt

@@ -10,6 +10,7 @@ PROGRAM = """
 import atexit, click, signal, time, weakref
 from arena.cli import main
 from arena.cli.app import arena
+from arena.tournament import worker
 
 def arrive(*_):
     signal.raise_signal(signal.{name})
@@ -56,6 +57,11 @@ def test_a_signal_stops_a_command_wherever_it_arrives(place, name):
 def test_a_signal_stops_a_command_whose_flags_are_being_read():
     setup = "arena.params.append(click.Option(['--flag'], callback=arrive))"
     assert run("work()", setup=setup) == (130, "Interrupted.\n")
+
+
+def test_a_worker_leaves_at_a_signal_that_arrives_in_a_finalizer():
+    body = f"worker.leave_on_sigterm(); {PLACES['a finalizer']}; work(); raise SystemExit('late')"
+    assert run(body) == (0, "")
 
 
 def test_a_signal_during_the_exit_ends_it_quietly():
