@@ -139,6 +139,33 @@ class Arena:
         return line
 
 
+def lines(path: Path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def holds(new, old):
+    """Whether `new` has all that `old` has. Fields may be added."""
+    return not any(losses(new, old))
+
+
+def losses(new, old, where=""):
+    """A sentence for each thing in `old` that `new` lacks or has otherwise."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key, value in old.items():
+            if key in new:
+                yield from losses(new[key], value, f"{where}.{key}")
+            else:
+                yield f"{where}.{key} is missing"
+    elif isinstance(old, list) and isinstance(new, list):
+        if len(new) != len(old):
+            yield f"{where} has {len(new)} items, not {len(old)}"
+        else:
+            for at, value in enumerate(old):
+                yield from losses(new[at], value, f"{where}[{at}]")
+    elif new != (pytest.approx(old) if isinstance(old, float) else old):
+        yield f"{where} is {new!r}, not {old!r}"
+
+
 def spawn(*words, **options):
     """The command as a process of its own, in a group of its own."""
     return subprocess.Popen(

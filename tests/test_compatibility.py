@@ -1,13 +1,11 @@
 """What earlier versions stored still opens, and what was written for them still plays."""
 
-import json
 import shutil
-from pathlib import Path
 
 import pytest
 
 from arena.store import schema
-from tests.support import ROOT
+from tests.support import ROOT, holds, lines
 
 FIXTURES = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
 
@@ -16,19 +14,6 @@ FIXTURES = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.i
 def release(request):
     shutil.copy(request.param / "arena.db", "arena.db")
     return request.param
-
-
-def holds(new, old):
-    """Whether `new` has all that `old` has. Fields may be added."""
-    if isinstance(old, dict):
-        return all(key in new and holds(new[key], value) for key, value in old.items())
-    if isinstance(old, list):
-        return len(new) == len(old) and all(map(holds, new, old))
-    return new == (pytest.approx(old) if isinstance(old, float) else old)
-
-
-def lines(path: Path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
 
 
 def test_this_schema_has_a_fixture():
