@@ -10,13 +10,13 @@ from statistics import pvariance
 import numpy as np
 
 from arena import lab
+from arena.formats.round_robin import PlannedMatch, plan, shape_for
 from arena.programs.samples import samples_folder
 from arena.rating.assess import assess
 from arena.rating.results import Ints
 from arena.rating.sequential import SequentialTest, Verdict
 from arena.rating.systems import SYSTEMS
 from arena.rating.tally import Outcome, Tally, add_games, by_table
-from arena.schedule.plan import PlannedMatch, plan, shape_for
 from benchmarks.rig import Figure
 
 # In standard deviations of one game's showing: some close, and some far apart. Best first.

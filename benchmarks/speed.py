@@ -13,7 +13,7 @@ from arena.perudo.rules import Rules
 from arena.programs.submission import read_submission
 from arena.protocol import PROTOCOL, Hello
 from arena.referee.faults import Limits
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.sandbox.log import Log
 from benchmarks import echo, rig
 from benchmarks.rig import Figure
@@ -61,11 +61,11 @@ def starting() -> Iterator[Figure]:
     bot = read_submission(Path("started.py"), "started")
     hello = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
     times = []
-    with rig.on_cores(1), Stage(Limits(), sandboxed=True, duplicate_deals=True) as stage:
-        stage.install(bot.program, bot.archive)
+    with rig.on_cores(1), BotRunner(Limits(), sandboxed=True, duplicate_deals=True) as runner:
+        runner.install(bot.program, bot.archive)
         for _ in range(_STARTS):
             started = perf_counter()
-            connection = stage.connect(bot.program, Log())
+            connection = runner.connect(bot.program, Log())
             connection.ask(hello, 10)
             ready = perf_counter()
             connection.close()

@@ -21,7 +21,7 @@ from arena.programs.submission import read_submission
 from arena.records import MatchResult, unpack_play
 from arena.referee.faults import Limits
 from arena.referee.match import Match, play_match
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 
 ROOT = Path(__file__).parent.parent
 SEED = "a seed long enough to draw no warning"
@@ -93,7 +93,7 @@ class Played:
         return [unpack_play(game.play)[1] for game in self.result.games]
 
 
-def play(*bots, games=2, rules=None, sandboxed=True, stage=None, **limits):
+def play(*bots, games=2, rules=None, sandboxed=True, runner=None, **limits):
     """A match between these sources or paths. A lone bot gets a sound opponent."""
     paths = [bot if isinstance(bot, Path) else write_bot(bot) for bot in bots]
     paths += [write_bot()] * (len(paths) == 1)
@@ -105,13 +105,13 @@ def play(*bots, games=2, rules=None, sandboxed=True, stage=None, **limits):
         tuple(bot.program for bot in seated),
         tuple(b"deal %d" % game for game in range(games)),
     )
-    used = stage or Stage(Limits(**limits), sandboxed)
+    used = runner or BotRunner(Limits(**limits), sandboxed)
     try:
         for bot in seated:
             used.install(bot.program, bot.archive)
         return Played(play_match(match, used))
     finally:
-        if not stage:
+        if not runner:
             used.close()
 
 

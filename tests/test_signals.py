@@ -10,7 +10,7 @@ PROGRAM = """
 import atexit, click, signal, time, weakref
 from arena.cli import main
 from arena.cli.app import arena
-from arena.tournament import worker
+from arena.execution import worker
 
 def arrive(*_):
     signal.raise_signal(signal.{name})

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from arena import entries
 from arena.cli import options, output
 from arena.contest import listing, tokens, uploads
 from arena.errors import UsageError
 from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
 from arena.store import bots as stored
-from arena.tournament import entry
 
 
 @click.command()
@@ -48,14 +48,14 @@ def submit(
       arena submit entries/*.py --config contest.toml
     """
     if not paths and not samples:
-        raise UsageError("There is nothing to submit; give a bot's path, or --samples.")
+        raise UsageError("There is nothing to submit", "give a bot's path, or --samples.")
     for flag, value in (("--name", name), ("--owner", owner), ("--server", server)):
         if value is not None and (samples or len(paths) > 1):
-            raise UsageError(f"{flag} is for one bot; submit each by itself.")
+            raise UsageError(f"{flag} is for one bot", "submit each by itself.")
     if server is not None:
         if owner or no_check or config or any(flags.values()):
             raise UsageError(
-                "The server chooses the owner and the trial; give only --name with it."
+                "The server chooses the owner and the trial", "give only --name with it."
             )
         _upload(server, paths[0], name)
         return
@@ -63,16 +63,16 @@ def submit(
     if owner is not None:
         with options.database().read() as tx:
             name = uploads.bot_name(tokens.known_owner(tx, owner), name)
-    named = entry.name_paths([*(sample_paths() if samples else ()), *paths], name)
-    examined = entry.examine(named, settings, options.sandboxed(), check=not no_check)
-    store = uploads.enter_for if owner else entry.store
+    named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
+    examined = entries.examine(named, settings, options.sandboxed(), check=not no_check)
+    store = uploads.enter_for if owner else entries.store
     refused = False
-    for result in entry.submit(lambda: options.database(create=True), examined, store):
+    for result in entries.submit(lambda: options.database(create=True), examined, store):
         if isinstance(result, RefusedError):
             output.error(result, label="Refused")
             refused = True
         else:
-            output.say(entry.told(result.version.name, result.version.number, result.change))
+            output.say(entries.told(result.version.name, result.version.number, result.change))
     if refused:
         click.get_current_context().exit(1)
 
@@ -82,7 +82,7 @@ def _upload(server: str, path: Path, label: str | None) -> None:
 
     token = os.environ.get("ARENA_TOKEN") or click.prompt("Your token", hide_input=True, err=True)
     receipt = remote.send(server, token.strip(), path, label)
-    output.say(entry.told(receipt.name, receipt.version, receipt.change))
+    output.say(entries.told(receipt.name, receipt.version, receipt.change))
 
 
 @click.command()

@@ -10,10 +10,10 @@ from arena import text
 from arena.cli import options, output, ratings
 from arena.contest.ladder import climb
 from arena.errors import ArenaError, UsageError
-from arena.tournament.cluster.address import Tls
-from arena.tournament.local import usable_cores
+from arena.execution.cluster.address import Tls
+from arena.execution.local import usable_cores
+from arena.execution.worker_log import log_to
 from arena.tournament.venue import open_venue
-from arena.tournament.worker_log import log_to
 
 _file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
 _TURNS_A_WORKER, _TURNS_ON_A_CLUSTER = 4, 1000
@@ -21,7 +21,7 @@ _TURNS_A_WORKER, _TURNS_ON_A_CLUSTER = 4, 1000
 
 def _require_web() -> None:
     if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
-        raise ArenaError("This needs the web pages; install perudo-arena with its [web] extra.")
+        raise ArenaError("This needs the web pages", "install perudo-arena with its [web] extra.")
 
 
 @click.command()
@@ -52,8 +52,8 @@ def serve(
     from arena.web.server import listen, run
 
     settings = options.settings(file or config, {})
-    with listen(host, port, tls_cert, tls_key, output.warn) as door:
-        run(door, options.database(create=True), settings, options.sandboxed(), output.note)
+    with listen(host, port, tls_cert, tls_key, output.warn) as listener:
+        run(listener, options.database(create=True), settings, options.sandboxed(), output.note)
 
 
 @click.command()

@@ -37,4 +37,4 @@ def doctor() -> None:
     elif all(finding.holds for finding in findings):
         output.say("The sandbox holds on this machine.")
     else:
-        raise ArenaError("The sandbox does not hold here; run no stranger's bot on this machine.")
+        raise ArenaError("The sandbox does not hold here", "run no stranger's bot on this machine.")

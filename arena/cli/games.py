@@ -43,7 +43,7 @@ def games(
       arena games --bot mybot --lost
     """
     if won is not None and bot is None:
-        raise UsageError("--won and --lost are about one bot; add --bot NAME.")
+        raise UsageError("--won and --lost are about one bot", "add --bot NAME.")
     with options.database().read() as tx:
         found = list(islice(board.records(tx, number, ladder, bot, match, faults, won), limit + 1))
     if not found:

@@ -20,9 +20,9 @@ from arena.errors import UsageError
 from arena.perudo.rules import PRESETS
 from arena.programs.samples import sample_paths
 from arena.records import GameRecord
+from arena.settings.file import read_settings
+from arena.settings.model import Settings, with_flags
 from arena.store.database import Database, NoDatabaseError
-from arena.tournament.settings import Settings, with_flags
-from arena.tournament.settings_file import read_settings
 from arena.workbench import sources
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -101,7 +101,7 @@ def sandboxed() -> bool:
         return False
     word = os.environ.get("ARENA_NO_SANDBOX", "").strip().casefold()
     if word not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
-        raise UsageError(f"ARENA_NO_SANDBOX cannot be {word!r}; use 1, or unset it.")
+        raise UsageError(f"ARENA_NO_SANDBOX cannot be {word!r}", "use 1, or unset it.")
     return word not in ("1", "true", "yes", "on")
 
 

@@ -17,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 from arena import text
+from arena.cli.remedies import REMEDIES
 from arena.errors import ArenaError
 from arena.programs.submission import RefusedError
 
@@ -62,7 +63,7 @@ def quote(block: str, stderr: bool = False) -> None:
 
 
 def error(problem: ArenaError, label: str = "Error") -> None:
-    note(" ".join([f"{label}: {problem}", *getattr(problem, "__notes__", ())]))
+    note(" ".join([f"{label}: {problem.sentence(REMEDIES)}", *getattr(problem, "__notes__", ())]))
     if isinstance(problem, RefusedError):
         quote(problem.detail, stderr=True)
 

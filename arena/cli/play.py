@@ -14,7 +14,7 @@ from arena.perudo.game import Game
 from arena.perudo.moves import Round
 from arena.tournament import seeds
 from arena.workbench import contender
-from arena.workbench.exhibition import HUMAN, exhibit
+from arena.workbench.single_game import HUMAN, exhibit
 
 
 @click.command()
@@ -35,7 +35,7 @@ def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags:
     if len(bots) < 2:
         raise UsageError("A game needs two players or more, as in `arena play human odds`.")
     if bots.count(HUMAN) > 1:
-        raise UsageError("Two people at one terminal would see each other's dice; seat one.")
+        raise UsageError("Two people at one terminal would see each other's dice", "seat one.")
     settings = options.bench_settings(config, flags)
     named = [word for word in bots if word != HUMAN]
     found = iter(contender.find_all(named, options.database_if_any))

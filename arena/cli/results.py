@@ -59,8 +59,8 @@ def verify(number: int | None, ladder: bool) -> None:
         output.say(problem)
     if found:
         raise ArenaError(
-            f"{what} has {text.counted(len(found), 'altered record')}; "
-            "restore a backup, or play it again."
+            f"{what} has {text.counted(len(found), 'altered record')}",
+            "restore a backup, or play it again.",
         )
     output.say(
         f"{what} is intact: the dice, moves and places of "

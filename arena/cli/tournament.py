@@ -9,16 +9,16 @@ from arena import text
 from arena.cli import options, output, ratings
 from arena.cli.progress import duration, progress
 from arena.errors import ArenaError, UsageError
+from arena.execution.cluster.address import Tls
+from arena.execution.worker_log import log_to
+from arena.settings.model import Settings, checked
 from arena.store import bots as stored_bots
 from arena.store import tournaments
 from arena.store.database import Database
 from arena.store.tournaments import Tournament
 from arena.tournament import run, start
-from arena.tournament.cluster.address import Tls
-from arena.tournament.estimate import estimate
-from arena.tournament.settings import Settings, checked
+from arena.tournament.dry_run import estimate
 from arena.tournament.venue import open_venue
-from arena.tournament.worker_log import log_to
 
 
 @click.command()
@@ -109,11 +109,11 @@ def _refuse_clashes(
     number: int | None,
 ) -> None:
     if resume + extend + dry_run > 1:
-        raise UsageError("--resume, --extend and --dry-run don't go together; keep one.")
+        raise UsageError("--resume, --extend and --dry-run don't go together", "keep one.")
     if not (resume or extend):
         if number is not None:
             raise UsageError(
-                "--tournament goes with --resume or --extend; add one, or leave it out."
+                "--tournament goes with --resume or --extend", "add one, or leave it out."
             )
         return
     given = [
@@ -121,7 +121,7 @@ def _refuse_clashes(
     ]
     for extra in (*([file] if file else []), *given):
         if extra != "--workers":
-            raise UsageError(f"A tournament goes on with the settings it had; leave out {extra}.")
+            raise UsageError("A tournament goes on with the settings it had", f"leave out {extra}.")
 
 
 def _known(database: Database | None) -> dict[str, stored_bots.Bot]:

@@ -9,11 +9,11 @@ from arena.cli import options, output
 from arena.errors import UsageError
 from arena.perudo import words
 from arena.programs import starters
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.referee.trial import POSITIONS, run_trial
 from arena.sandbox.process import MB
 from arena.tournament import history
-from arena.workbench import contender, foresight, sources
+from arena.workbench import contender, sandbox_warnings, sources
 from arena.workbench.debug import Replayed, choose_seat, feed
 
 _CLOSE_TO_A_LIMIT = 0.5
@@ -55,10 +55,10 @@ def check(bot: str, config: Path | None, **flags: object) -> None:
     settings, sandboxed = options.settings(config, flags), options.sandboxed()
     found = contender.find(bot, options.database_if_any).bot
     if not sandboxed:
-        for warning in foresight.warnings(found):
+        for warning in sandbox_warnings.find(found):
             output.warn(warning)
-    with Stage(settings.limits, sandboxed) as stage:
-        trial = run_trial(found, settings.game_rules, stage)
+    with BotRunner(settings.limits, sandboxed) as runner:
+        trial = run_trial(found, settings.game_rules, runner)
     met = text.listed([position for position in POSITIONS if position in trial.positions])
     output.say(f"{found.name} passes: {text.counted(trial.moves, 'move')}, with {met}.")
     uses = (
@@ -145,7 +145,7 @@ def stats(bot: str, file: str | None, number: int | None, form: str) -> None:
       arena stats mybot games.jsonl
     """
     if file and number is not None:
-        raise UsageError("--tournament is for the database; leave out it or the file.")
+        raise UsageError("--tournament is for the database", "leave out it or the file.")
     if file:
         found = sources.stats_in_file(bot, file)
     else:

@@ -64,7 +64,7 @@ def records(
 def the_ladder(tx: Transaction) -> ladders.Ladder:
     if ladder := ladders.current(tx):
         return ladder
-    raise NotFoundError("The ladder has not run yet; start it with `arena ladder`.")
+    raise NotFoundError("The ladder has not run yet", "start it with `arena ladder`.")
 
 
 def of_tournament(tx: Transaction, number: int | None) -> Board:

@@ -57,7 +57,7 @@ class Sources(Struct, frozen=True):
 def write_sources(tx: Transaction, folder: Path) -> Sources:
     """Write each active bot, the samples aside. One that is damaged holds up no other."""
     if folder.exists() and any(folder.iterdir()):
-        raise UsageError(f"{folder} is not empty, and was left alone; name a new folder.")
+        raise UsageError(f"{folder} is not empty, and was left alone", "name a new folder.")
     starters = map(starter_path, ("python", "javascript"))
     alike: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
     shipped = set()

@@ -13,14 +13,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.contest import rungs
-from arena.schedule.plan import MATCH_GAMES
-from arena.schedule.turns import Climber, next_turns, plan_turns
+from arena.formats.ladder import Climber, next_turns, plan_turns
+from arena.formats.round_robin import MATCH_GAMES
+from arena.settings.model import Settings
 from arena.store import ladders, matches, owners, tournaments
 from arena.store.database import LADDER, Database, Transaction
 from arena.store.ladders import Batch, Ladder
 from arena.store.tournaments import Setup, Tournament
 from arena.tournament import run, seeds, sizing
-from arena.tournament.settings import Settings
 from arena.tournament.venue import Venue
 
 _IDLE_SECONDS = 1

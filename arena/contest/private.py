@@ -50,5 +50,5 @@ def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -
 def _theirs(tx: Transaction, viewer: str | None, name: str) -> bots.Bot:
     bot = bots.find(tx, name)
     if not owns(viewer, bot.current.name):
-        raise ForbiddenError("Only a bot's owner may see that; sign in with its token.")
+        raise ForbiddenError("Only a bot's owner may see that", "sign in with its token.")
     return bot

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from arena.analysis.style import Stats
 from arena.perudo.moves import ForfeitEnd
 from arena.store import bots, games, ladders, owners, tournaments
 from arena.store.bots import Version
@@ -12,7 +13,6 @@ from arena.store.database import Transaction
 from arena.store.games import StoredGame
 from arena.store.tournaments import Tournament
 from arena.tournament import history
-from arena.tournament.style import Stats
 
 Result = Literal["all", "won", "lost", "faults"]
 

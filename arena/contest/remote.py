@@ -36,9 +36,9 @@ class Problem(Struct, frozen=True):
 
 def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
     if urlsplit(server).scheme not in ("http", "https") or not urlsplit(server).hostname:
-        raise UsageError(f"--server cannot be {server!r}; use the contest's https:// address.")
+        raise UsageError(f"--server cannot be {server!r}", "use the contest's https:// address.")
     if not (token.isascii() and token.isprintable()):
-        raise UsageError("That is not a token; paste the one that the organiser gave you.")
+        raise UsageError("That is not a token", "paste the one that the organiser gave you.")
     request = _request(f"{server.rstrip('/')}/api/bots", path, label)
     request.add_unredirected_header("Authorization", f"Bearer {token}")
     try:
@@ -47,12 +47,14 @@ def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
                 return msgspec.json.decode(answer.read(_MAX_ANSWER_BYTES), type=Receipt)
         except HTTPError as error:
             problem = msgspec.json.decode(error.read(_MAX_ANSWER_BYTES), type=Problem)
-            raise RefusedError(problem.error, problem.detail) from None
+            raise RefusedError(problem.error, detail=problem.detail) from None
     except (OSError, HTTPException) as error:
         why = getattr(error, "reason", error)
-        raise ArenaError(f"{server} can't be reached ({why}); check the address.") from None
+        raise ArenaError(f"{server} can't be reached ({why})", "check the address.") from None
     except (msgspec.DecodeError, ValueError):
-        raise ArenaError(f"{server} did not answer as an arena does; check the address.") from None
+        raise ArenaError(
+            f"{server} did not answer as an arena does", "check the address."
+        ) from None
 
 
 def _request(url: str, path: Path, label: str | None) -> urllib.request.Request:

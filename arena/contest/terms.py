@@ -10,7 +10,7 @@ from arena.contest.uploads import closed
 from arena.perudo.rules import Rules
 from arena.programs.files import MAX_BYTES
 from arena.sandbox.process import MB
-from arena.tournament.settings import Settings
+from arena.settings.model import Settings
 
 
 class Terms(Struct, frozen=True):

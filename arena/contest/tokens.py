@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from arena import text
-from arena.errors import UsageError, nearest
+from arena.errors import Remedy, UsageError, did_you_mean
 from arena.programs.samples import sample_paths
 from arena.programs.submission import checked_name
 from arena.store import bots, owners
@@ -28,7 +28,7 @@ def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
             if not owners.exists(tx, owner):
                 if owner in taken:
                     raise UsageError(
-                        f"A bot or a sample is already named {owner!r}; pick another name."
+                        f"A bot or a sample is already named {owner!r}", "pick another name."
                     )
                 if refusal := objection(tx, owner, taken):
                     raise UsageError(refusal)
@@ -56,9 +56,8 @@ def revoke(database: Database, owner: str) -> int:
 def known_owner(tx: Transaction, name: str) -> str:
     owner = owner_name(name)
     if not owners.exists(tx, owner):
-        guess = nearest(owner, owners.every(tx))
-        advice = f"did you mean {guess!r}?" if guess else "add one with `arena token create`."
-        raise UsageError(f"There is no owner {owner!r}; {advice}")
+        hint = did_you_mean(owner, owners.every(tx)) or Remedy.CREATE_TOKEN
+        raise UsageError(f"There is no owner {owner!r}", hint)
     return owner
 
 
@@ -66,8 +65,8 @@ def owner_name(typed: str) -> str:
     name = typed.strip()
     if not 0 < len(name) <= _MAX_OWNER or ":" in name or text.one_line(name) != name:
         raise UsageError(
-            f"{text.one_line(name, 40)!r} can't be an owner's name; "
-            f"use 1 to {_MAX_OWNER} printable characters, with no colon."
+            f"{text.one_line(name, 40)!r} can't be an owner's name",
+            f"use 1 to {_MAX_OWNER} printable characters, with no colon.",
         )
     return checked_name(name)
 
@@ -84,17 +83,17 @@ def read_names(path: Path) -> list[str]:
         cells = next(csv.reader([line])) if line.startswith('"') else [line]
         if len(cells) > 1 or ";" in line or ("," in line and not line.startswith('"')):
             raise UsageError(
-                f"Line {number} of {path} has more than one column; keep only the names, "
-                'and put one with a comma in "quotes".'
+                f"Line {number} of {path} has more than one column",
+                'keep only the names, and put one with a comma in "quotes".',
             )
         name = cells[0].strip()
         if not name or line.startswith("```") or (not names and name.casefold() in _HEADINGS):
             continue
         if name.casefold() in map(str.casefold, names):
-            raise UsageError(f"Line {number} of {path} repeats {name!r}; make each name unique.")
+            raise UsageError(f"Line {number} of {path} repeats {name!r}", "make each name unique.")
         names.append(owner_name(name))
     if not names:
-        raise UsageError(f"{path} has no names; put one on each line.")
+        raise UsageError(f"{path} has no names", "put one on each line.")
     return names
 
 

@@ -6,15 +6,14 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arena import text
+from arena import entries, text
+from arena.entries import Entered
 from arena.errors import ArenaError
 from arena.programs.submission import RefusedError, Submission, checked_name
+from arena.settings.model import Settings
 from arena.store import bots, owners
 from arena.store.database import Database, Transaction
 from arena.store.values import now
-from arena.tournament import entry
-from arena.tournament.entry import Entered
-from arena.tournament.settings import Settings
 
 
 class NotAllowedError(ArenaError):
@@ -43,9 +42,9 @@ def receive(
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         path = Path(folder, _plain(filename))
         path.write_bytes(content)
-        (found,) = entry.examine({name: path}, settings, sandboxed=True, check=True)
+        (found,) = entries.examine({name: path}, settings, sandboxed=True, check=True)
     if isinstance(found, RefusedError):
-        raise RefusedError(str(found).replace(folder + os.sep, ""), found.detail)
+        raise RefusedError(str(found).replace(folder + os.sep, ""), detail=found.detail)
     with database.write() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
         return _store(tx, found, at, by_organiser=False)
@@ -70,7 +69,8 @@ def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:
     if name not in theirs and len(theirs) >= most:
         raise NotAllowedError(
             f"Each entrant may have {text.counted(most, 'bot')}, and you have "
-            f"{text.listed(theirs)}; upload under the same name to replace one."
+            f"{text.listed(theirs)}",
+            "upload under the same name to replace one.",
         )
 
 

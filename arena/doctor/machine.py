@@ -12,7 +12,7 @@ from msgspec import Struct
 from arena.errors import ArenaError
 from arena.programs.runtimes import PYTHON, RUNTIMES, shortcoming
 from arena.referee.faults import Limits
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.sandbox.choose import sandbox_obstacle
 
 
@@ -33,10 +33,10 @@ def describe(sandboxed: bool) -> str:
 
 
 def find_runtimes(sandboxed: bool) -> Iterator[RuntimeFinding]:
-    with Stage(Limits(), sandboxed) as stage:
+    with BotRunner(Limits(), sandboxed) as runner:
         for runtime in RUNTIMES.values():
             try:
-                stage.require(runtime)
+                runner.require(runtime)
             except ArenaError as error:
                 yield RuntimeFinding(runtime.name, False, str(error))
             else:
@@ -53,5 +53,5 @@ def cautions() -> Iterator[str]:
             if not flags & (os.ST_RELATIME | os.ST_NOATIME | os.ST_RDONLY):
                 yield (
                     f"{folder} records every read (strictatime), so a bot could leave itself a "
-                    "note there; mount it with relatime, or use --independent-deals."
+                    "note there; mount it with relatime, or use independent deals."
                 )

@@ -21,7 +21,7 @@ from arena.programs.program import Program, digest_of, pack
 from arena.protocol import PROTOCOL, Hello
 from arena.referee.connection import Connection
 from arena.referee.faults import Fault, Limits
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.sandbox.log import Log
 from arena.sandbox.process import MAX_THREADS, PATIENCE_SECONDS
 from arena.sandbox.python import package_folder, python_as_executable
@@ -94,22 +94,22 @@ class Finding(Struct, frozen=True):
 
 def try_promises(sandboxed: bool) -> list[Finding]:
     """Raises `ArenaError` where the sandbox can't run at all."""
-    with _canaries() as targets, Stage(_LIMITS, sandboxed) as stage:
+    with _canaries() as targets, BotRunner(_LIMITS, sandboxed) as runner:
         probe, log = Path(__file__).with_name("probe.py").read_text(encoding="utf-8"), Log()
-        with _started(stage, probe, log, {"targets.json": json.dumps(targets).encode()}):
+        with _started(runner, probe, log, {"targets.json": json.dumps(targets).encode()}):
             pass
         printed = log.text().splitlines()
         return [
             *(Finding(what, f"{name} blocked" in printed) for name, what in _PROMISES.items()),
-            *(Finding(what, _is_faulted(stage, *how)) for what, how in _OVERSTEPS.items()),
-            Finding(f"run more than {MAX_THREADS} threads", _threads_are_counted(stage)),
-            Finding("compute between its turns", _is_paused(stage)),
+            *(Finding(what, _is_faulted(runner, *how)) for what, how in _OVERSTEPS.items()),
+            Finding(f"run more than {MAX_THREADS} threads", _threads_are_counted(runner)),
+            Finding("compute between its turns", _is_paused(runner)),
             Finding("outlive the arena", _ends_with_the_arena(sandboxed)),
         ]
 
 
-def _is_faulted(stage: Stage, source: str, seconds: float, kind: str) -> bool:
-    with contextlib.closing(_connect(stage, source, Log(), {})) as connection:
+def _is_faulted(runner: BotRunner, source: str, seconds: float, kind: str) -> bool:
+    with contextlib.closing(_connect(runner, source, Log(), {})) as connection:
         try:
             connection.ask(_HELLO, seconds)
         except Fault as fault:
@@ -117,16 +117,16 @@ def _is_faulted(stage: Stage, source: str, seconds: float, kind: str) -> bool:
     return False
 
 
-def _threads_are_counted(stage: Stage) -> bool:
+def _threads_are_counted(runner: BotRunner) -> bool:
     """Only executables get threads. Python, started as one, spares the need for a compiler."""
-    status, said = stage.run(lambda home: python_as_executable(_THREADS, home))
+    status, said = runner.run(lambda home: python_as_executable(_THREADS, home))
     if status or not said.strip().isdecimal():
         raise ArenaError(f"The doctor's own executable failed: {said.strip() or status}.")
     return int(said) <= MAX_THREADS
 
 
-def _is_paused(stage: Stage) -> bool:
-    with _started(stage, _RESTLESS, Log(), {}) as connection:
+def _is_paused(runner: BotRunner) -> bool:
+    with _started(runner, _RESTLESS, Log(), {}) as connection:
         bot = psutil.Process(connection.pid)
         before = _cpu_seconds(bot)
         time.sleep(_WATCH_SECONDS)
@@ -165,8 +165,8 @@ def _ends_with_the_arena(sandboxed: bool) -> bool:
 def _keep_a_bot(sandboxed: bool, pid_file: Path) -> None:
     """The process that `_ends_with_the_arena` kills."""
     with (
-        Stage(_LIMITS, sandboxed, within=pid_file.parent) as stage,
-        _started(stage, _LINGERER, Log(), {}) as connection,
+        BotRunner(_LIMITS, sandboxed, within=pid_file.parent) as runner,
+        _started(runner, _LINGERER, Log(), {}) as connection,
     ):
         pid_file.with_suffix(".new").write_text(str(connection.pid))
         pid_file.with_suffix(".new").rename(pid_file)
@@ -187,17 +187,19 @@ def _within(seconds: float, condition: Callable[[], bool]) -> bool:
     return condition()
 
 
-def _connect(stage: Stage, source: str, log: Log, data: dict[str, bytes]) -> Connection:
+def _connect(runner: BotRunner, source: str, log: Log, data: dict[str, bytes]) -> Connection:
     files = {"bot.py": f"{source}\nplay = print".encode(), **data}
     program = Program(digest_of(files), "bot.py", "bot.py")
-    stage.install(program, pack(files))
-    return stage.connect(program, log)
+    runner.install(program, pack(files))
+    return runner.connect(program, log)
 
 
 @contextlib.contextmanager
-def _started(stage: Stage, source: str, log: Log, data: dict[str, bytes]) -> Iterator[Connection]:
+def _started(
+    runner: BotRunner, source: str, log: Log, data: dict[str, bytes]
+) -> Iterator[Connection]:
     """A bot that has run `source`, and has answered the greeting."""
-    with contextlib.closing(_connect(stage, source, log, data)) as connection:
+    with contextlib.closing(_connect(runner, source, log, data)) as connection:
         try:
             connection.ask(_HELLO, _LIMITS.start_seconds)
         except Fault as fault:

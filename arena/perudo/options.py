@@ -28,7 +28,7 @@ def canonical(word: str) -> str:
 
 def make_rules(preset: str, overrides: Mapping[str, object]) -> Rules:
     if canonical(preset) not in PRESETS:
-        raise UsageError(unknown("preset", preset, PRESETS))
+        raise unknown("preset", preset, PRESETS)
     changes = {canonical(key): _value(key, value) for key, value in overrides.items()}
     return replace(PRESETS[canonical(preset)], **changes)
 
@@ -47,7 +47,7 @@ def describe_rules(rules: Rules) -> str:
 def _value(key: str, typed: object) -> object:
     allowed = OPTIONS.get(canonical(key))
     if allowed is None:
-        raise UsageError(unknown("rule", key, OPTIONS))
+        raise unknown("rule", key, OPTIONS)
     by_word = {str(value).lower(): value for value in allowed}
     word = str(typed).strip().casefold()
     word = _SYNONYMS.get(word, word)
@@ -57,4 +57,4 @@ def _value(key: str, typed: object) -> object:
         wanted = f"a whole number from {allowed[0]} to {allowed[-1]}"
     else:
         wanted = f"one of {', '.join(by_word)}"
-    raise UsageError(f"The rule {canonical(key)} cannot be {typed!r}; use {wanted}.")
+    raise UsageError(f"The rule {canonical(key)} cannot be {typed!r}", f"use {wanted}.")

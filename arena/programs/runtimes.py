@@ -200,5 +200,5 @@ def _address_space(runtime: Runtime, memory_mb: int) -> int:
 def _find(binary: str, name: str) -> Path:
     found = shutil.which(binary)
     if not found:
-        raise ArenaError(f"{name} is not installed here; put {binary} on PATH and try again.")
+        raise ArenaError(f"{name} is not installed here", f"put {binary} on PATH and try again.")
     return Path(found).resolve()

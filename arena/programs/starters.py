@@ -39,12 +39,12 @@ def write_new(name: str, language: str | None) -> tuple[Path, str]:
     by_suffix = {Path(each.starter).suffix: key for key, each in LANGUAGES.items()}
     implied = by_suffix.get(Path(checked_name(name)).suffix.lower())
     if language and implied and language != implied:
-        raise UsageError(f"{name} is no name for a {language} file; leave out its extension.")
+        raise UsageError(f"{name} is no name for a {language} file", "leave out its extension.")
     chosen = LANGUAGES[language or implied or "python"]
     starter = starter_path(language or implied or "python")
     path = Path(name if implied else name + starter.suffix)
     if path.suffix == ".py" and path.stem in sys.stdlib_module_names:
-        raise UsageError(f"{path} would hide Python's own {path.stem}; pick another name.")
+        raise UsageError(f"{path} would hide Python's own {path.stem}", "pick another name.")
     names = {"source": shlex.quote(str(path)), "stem": shlex.quote(str(path.with_suffix("")))}
     build = chosen.build.format(**names)
     as_shipped = chosen.build.format(source=chosen.starter, stem="starter")
@@ -52,6 +52,8 @@ def write_new(name: str, language: str | None) -> tuple[Path, str]:
         with path.open("x", encoding="utf-8") as file:
             file.write(starter.read_text(encoding="utf-8").replace(as_shipped, build))
     except FileExistsError:
-        raise UsageError(f"{path} already exists, and was left alone; pick another name.") from None
+        raise UsageError(
+            f"{path} already exists, and was left alone", "pick another name."
+        ) from None
     play = f"arena play {chosen.bot.format(**names)} odds"
     return path, " && ".join(filter(None, [build, play]))

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from arena import text
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, Hint, Remedy, UsageError
 from arena.programs.files import UnfitError, read_file, read_folder, read_zip
 from arena.programs.program import Program, digest_of, pack
 from arena.programs.runtimes import RUNTIMES
@@ -36,8 +36,8 @@ class Submission(Struct, frozen=True):
 class RefusedError(ArenaError):
     """A submission can't play. `detail` is the bot's traceback or output, if it ran."""
 
-    def __init__(self, message: str, detail: str = "") -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, hint: Hint = None, *, detail: str = "") -> None:
+        super().__init__(cause, hint)
         self.detail = detail
 
 
@@ -50,8 +50,9 @@ def checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).strip()
     if not 0 < len(name) <= MAX_NAME or text.one_line(name) != name:
         raise UsageError(
-            f"{text.one_line(name, 40)!r} can't be a bot's name; "
-            f"use 1 to {MAX_NAME} printable characters, with --name if need be."
+            f"{text.one_line(name, 40)!r} can't be a bot's name, "
+            f"which takes 1 to {MAX_NAME} printable characters",
+            Remedy.NAME_THE_BOT,
         )
     return name
 

@@ -112,7 +112,7 @@ class Connection:
                 raise self._death()
             if _charge(cpu, idle, started) > allowance:
                 raise self._silence(allowance)
-        raise MachineError("The machine gave a bot no time for minutes; is it overloaded?")
+        raise MachineError("The machine gave a bot no time for minutes", "is it overloaded?")
 
     def _listen(self, until: float) -> Ready | Answer | None:
         while True:

@@ -15,7 +15,7 @@ from arena.protocol import PROTOCOL, Hello, shown_to_bots
 from arena.records import MatchResult, PlayedGame, pack_play
 from arena.referee.faults import Fault
 from arena.referee.player import BotPlayer
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 
 
 class Player(Protocol):
@@ -63,19 +63,19 @@ def play_game(
                 player.observe(shown)
 
 
-def play_match(match: Match, stage: Stage) -> MatchResult:
+def play_match(match: Match, runner: BotRunner) -> MatchResult:
     """Raises `MachineError`, and returns nothing of the match, if the arena fails."""
-    return stage.with_files(match.programs, lambda: _play_match(match, stage))
+    return runner.with_files(match.programs, lambda: _play_match(match, runner))
 
 
-def _play_match(match: Match, stage: Stage) -> MatchResult:
+def _play_match(match: Match, runner: BotRunner) -> MatchResult:
     seats, length = len(match.names), len(match.deal_keys)
     players = []
     games = []
     with contextlib.ExitStack() as cleanup:
         for seat, (name, program) in enumerate(zip(match.names, match.programs, strict=True)):
-            hello = Hello(PROTOCOL, seat, seats, length, stage.limits.move_seconds, match.rules)
-            players.append(BotPlayer(name, program, stage, hello))
+            hello = Hello(PROTOCOL, seat, seats, length, runner.limits.move_seconds, match.rules)
+            players.append(BotPlayer(name, program, runner, hello))
             cleanup.callback(players[-1].close)
         for number, key in enumerate(match.deal_keys):
             game = Game(match.rules, seats, KeyedDeal(key), number)

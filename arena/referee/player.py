@@ -11,7 +11,7 @@ from arena.records import FaultReport, SeatReport
 from arena.referee.connection import Connection
 from arena.referee.faults import Fault
 from arena.referee.replies import Answer, Ready
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.sandbox.log import Log
 
 # After hanging or failing to start in this many games in a row, a bot is not asked again.
@@ -23,10 +23,10 @@ _encode = msgspec.json.Encoder().encode
 class BotPlayer:
     """Its process starts at its first turn, so every fault falls on a turn of its own."""
 
-    def __init__(self, name: str, program: Program, stage: Stage, hello: Hello) -> None:
+    def __init__(self, name: str, program: Program, runner: BotRunner, hello: Hello) -> None:
         self._name = name
         self._program = program
-        self._stage = stage
+        self._runner = runner
         self._hello = hello
         self._log = Log()
         self._connection: Connection | None = None
@@ -74,7 +74,7 @@ class BotPlayer:
     def forfeit(self, game: Game, fault: Fault) -> str:
         connection = self._connection
         self._disconnect()
-        self._stage.rule_out_machine(self._program)
+        self._runner.rule_out_machine(self._program)
         self._briefing = None
         if len(self._strikes) < STRIKES:
             strike = fault.hung or fault.kind == "startup"
@@ -96,9 +96,9 @@ class BotPlayer:
                 f"hung or failed to start in {STRIKES} games in a row, "
                 "and forfeits the rest of the match.",
             )
-        connection = self._connection = self._stage.connect(self._program, self._log)
+        connection = self._connection = self._runner.connect(self._program, self._log)
         try:
-            reply = connection.ask(_encode(self._hello) + b"\n", self._stage.limits.start_seconds)
+            reply = connection.ask(_encode(self._hello) + b"\n", self._runner.limits.start_seconds)
         except Fault as fault:
             if fault.kind in ("crash", "timeout"):
                 raise Fault("startup", f"failed to start: it {fault.what}", fault.detail) from None

@@ -18,7 +18,7 @@ from arena.protocol import PROTOCOL, Hello
 from arena.referee.faults import Fault
 from arena.referee.match import Player, play_game
 from arena.referee.player import BotPlayer
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 
 Strategy = Callable[[Game], Move]
 POSITIONS: dict[str, Callable[[Game], bool]] = {
@@ -69,29 +69,33 @@ class Trial(Struct):
     peak_bytes: int = 0
 
 
-def run_trial(submission: Submission, rules: Rules, stage: Stage) -> Trial:
+def run_trial(submission: Submission, rules: Rules, runner: BotRunner) -> Trial:
     """Raises `RefusedError` at the bot's first fault."""
-    stage.install(submission.program, submission.archive)
-    return stage.with_files([submission.program], lambda: _run_trial(submission, rules, stage))
+    runner.install(submission.program, submission.archive)
+    return runner.with_files([submission.program], lambda: _run_trial(submission, rules, runner))
 
 
-def _run_trial(submission: Submission, rules: Rules, stage: Stage) -> Trial:
+def _run_trial(submission: Submission, rules: Rules, runner: BotRunner) -> Trial:
     trial = Trial()
-    _spar(submission, rules, stage, [[_all_seeing], [_reckless]], trial)
+    _spar(submission, rules, runner, [[_all_seeing], [_reckless]], trial)
     if rules.max_players > 2:
-        _spar(submission, rules, stage, [[_reckless, _all_seeing]], trial)
+        _spar(submission, rules, runner, [[_reckless, _all_seeing]], trial)
         if rules.palifico == "once":  # It takes a last die while three are still in.
-            _spar(submission, rules, stage, [[_all_seeing, _all_seeing]], trial)
+            _spar(submission, rules, runner, [[_all_seeing, _all_seeing]], trial)
     return trial
 
 
 def _spar(
-    submission: Submission, rules: Rules, stage: Stage, games: list[list[Strategy]], trial: Trial
+    submission: Submission,
+    rules: Rules,
+    runner: BotRunner,
+    games: list[list[Strategy]],
+    trial: Trial,
 ) -> None:
     """Play one match, with the bot in the last seat and these partners in each game."""
     seat = len(games[0])
-    hello = Hello(PROTOCOL, seat, seat + 1, len(games), stage.limits.move_seconds, rules)
-    bot = BotPlayer(submission.name, submission.program, stage, hello)
+    hello = Hello(PROTOCOL, seat, seat + 1, len(games), runner.limits.move_seconds, rules)
+    bot = BotPlayer(submission.name, submission.program, runner, hello)
 
     def note_position(_: object = None) -> None:
         if game.seat == seat and not game.over:
@@ -104,7 +108,7 @@ def _spar(
             note_position()
             play_game(game, players, note_position)
             if bot.faults:
-                raise RefusedError(bot.faults[0].message, bot.faults[0].detail)
+                raise RefusedError(bot.faults[0].message, detail=bot.faults[0].detail)
     finally:
         report = bot.close()
     trial.moves += report.moves

@@ -3,10 +3,8 @@
 import platform
 import sys
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Remedy
 from arena.sandbox.process import Launcher
-
-_WAY_OUT = "To run bots that you trust without it, add --no-sandbox or set ARENA_NO_SANDBOX=1."
 
 
 def open_launcher(sandboxed: bool, settle_access_times: bool = False) -> Launcher:
@@ -23,7 +21,7 @@ def open_launcher(sandboxed: bool, settle_access_times: bool = False) -> Launche
 
 def require_sandbox() -> None:
     if obstacle := sandbox_obstacle():
-        raise ArenaError(f"The sandbox can't run here: {obstacle}. {_WAY_OUT}")
+        raise ArenaError(f"The sandbox can't run here: {obstacle}", Remedy.SKIP_THE_SANDBOX)
 
 
 def sandbox_obstacle() -> str | None:

@@ -107,7 +107,7 @@ class PortableProcess:
         try:
             status = self._child.wait(PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:
-            raise MachineError("A bot's process can't be ended; is a disk stuck?") from None
+            raise MachineError("A bot's process can't be ended", "is a disk stuck?") from None
         for reader in self._readers:
             reader.join(0.1)
         self._stopped = True

@@ -24,7 +24,7 @@ _NOT_THE_LIBRARY = {"site-packages", "dist-packages", "test", "idlelib", "sitecu
 def package_folder(name: str) -> Path:
     spec = importlib.util.find_spec(name)
     if spec is None or spec.origin is None:
-        raise MachineError(f"The package {name} is missing; install the arena again.")
+        raise MachineError(f"The package {name} is missing", "install the arena again.")
     return Path(spec.origin).parent
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import Row, and_, func, insert, select, update
 
-from arena.errors import UsageError, nearest
+from arena.errors import Remedy, UsageError, did_you_mean
 from arena.programs.program import Program, is_intact
 from arena.programs.samples import is_sample
 from arena.programs.submission import RefusedError, Submission
@@ -44,7 +44,7 @@ def add(
     name, program = submission.name, submission.program
     if (stem := owners.name_stem(name)) != owner and owners.exists(tx, stem):
         raise UsageError(
-            f"The name {name!r} is an entrant's; use another, or `arena submit --owner`."
+            f"The name {name!r} is an entrant's", "use another, or `arena submit --owner`."
         )
     if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
         # An owner's own name was judged when they got it, and no bot can keep a sample out.
@@ -92,7 +92,7 @@ def version(tx: Transaction, name: str, number: int) -> Version:
     query = select(versions, bots.c.name).join(bots)
     row = tx.execute(query.where(bots.c.name == name, versions.c.number == number)).first()
     if row is None:
-        raise UsageError(f"The bot {name!r} has no version {number}; see `arena bots`.")
+        raise UsageError(f"The bot {name!r} has no version {number}", "see `arena bots`.")
     return version_from(row)
 
 
@@ -116,9 +116,7 @@ def find(tx: Transaction, name: str) -> Bot:
 def pick(known: dict[str, Bot], name: str) -> Bot:
     if bot := known.get(unicodedata.normalize("NFC", name).strip()):
         return bot
-    guess = nearest(name, known)
-    advice = f"did you mean {guess!r}?" if guess else "submit it, or see `arena bots`."
-    raise UsageError(f"There is no bot {name!r}; {advice}")
+    raise UsageError(f"There is no bot {name!r}", did_you_mean(name, known) or Remedy.LIST_BOTS)
 
 
 def retire(tx: Transaction, name: str) -> Bot:
@@ -134,4 +132,4 @@ def archive(tx: Transaction, digest: str) -> bytes:
         return stored
     whose = select(bots.c.name, versions.c.number).join(bots).where(versions.c.digest == digest)
     name, number = tx.execute(whose.order_by(versions.c.id).limit(1)).one()
-    raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again")
+    raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again.")

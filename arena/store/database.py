@@ -94,8 +94,8 @@ class Database:
         with self._explained(), self._backend.lock(tournament) as is_held:
             if not is_held():
                 raise ArenaError(
-                    f"Another process is running {_run_name(tournament)}; "
-                    "wait for it, or stop it first."
+                    f"Another process is running {_run_name(tournament)}",
+                    "wait for it, or stop it first.",
                 )
             self._locks[tournament] = is_held
             try:
@@ -159,8 +159,8 @@ class Database:
         revision = self._revision() if self._backend.exists() else None
         if revision is None and not create:
             raise NoDatabaseError(
-                f"There are no bots in {self.name} yet; add some with `arena submit --samples`, "
-                "or name another database with --db."
+                f"There are no bots in {self.name} yet",
+                "add some with `arena submit --samples`, or name another database with --db.",
             )
         if revision != schema.REVISION:
             self._migrate(revision)
@@ -185,7 +185,7 @@ class Database:
         known = {step.revision for step in ScriptDirectory.from_config(config).walk_revisions()}
         if revision is not None and revision not in known:
             raise ArenaError(
-                f"{self.name} was written by a newer version of the arena; upgrade to open it."
+                f"{self.name} was written by a newer version of the arena", "upgrade to open it."
             )
         with self._explained():
             self._backend.adopt(empty=revision is None)
@@ -195,7 +195,8 @@ class Database:
 
     def _foreign(self) -> ArenaError:
         return ArenaError(
-            f"{self.name} is not an arena database, and was left as it is; name another with --db."
+            f"{self.name} is not an arena database, and was left as it is",
+            "name another with --db.",
         )
 
 

@@ -53,7 +53,7 @@ class Usage(Struct, frozen=True):
 def get(tx: Transaction, game: int) -> StoredGame:
     row = tx.execute(_games().where(games.c.id == game)).first()
     if row is None:
-        raise UsageError(f"There is no game {game}; find one with `arena games`.")
+        raise UsageError(f"There is no game {game}", "find one with `arena games`.")
     return _from_row(row)
 
 

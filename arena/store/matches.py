@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Row, Table, func, insert, select, update
 
+from arena.formats.round_robin import PlannedMatch
 from arena.records import MatchResult
-from arena.schedule.plan import PlannedMatch
 from arena.store.database import Transaction
 from arena.store.schema import faults, games, matches, seats, tournaments
 from arena.store.values import join, split

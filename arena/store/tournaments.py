@@ -105,8 +105,10 @@ def get(tx: Transaction, number: int | None = None) -> Tournament:
     if row is not None:
         return _tournament_from(row)
     if number is None:
-        raise NotFoundError("No tournament has been played yet; start one with `arena tournament`.")
-    raise UsageError(f"There is no tournament {number}; see `arena tournaments`.")
+        raise NotFoundError(
+            "No tournament has been played yet", "start one with `arena tournament`."
+        )
+    raise UsageError(f"There is no tournament {number}", "see `arena tournaments`.")
 
 
 def every(tx: Transaction) -> list[Tournament]:
@@ -130,8 +132,10 @@ def entered_by(tx: Transaction, name: str, number: int | None) -> list[Tournamen
     if found := [_tournament_from(row) for row in tx.execute(query)]:
         return found
     if number is None:
-        raise ArenaError(f"{name} has played no tournament yet; start one with `arena tournament`.")
-    raise ArenaError(f"{name} did not play in tournament {number}; see `arena tournaments`.")
+        raise ArenaError(
+            f"{name} has played no tournament yet", "start one with `arena tournament`."
+        )
+    raise ArenaError(f"{name} did not play in tournament {number}", "see `arena tournaments`.")
 
 
 def entries_of(

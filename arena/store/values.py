@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from datetime import UTC, datetime
 
-from arena.errors import ArenaError
+from arena.errors import ArenaError, Hint, Remedy
 
 
 class DamagedError(ArenaError):
     """Something stored is not what the arena wrote."""
 
-    def __init__(self, what: str, mend: str = "run `arena verify`, and restore a backup") -> None:
-        super().__init__(f"{what} is damaged; {mend}.")
+    def __init__(self, what: str, hint: Hint = Remedy.RESTORE_BACKUP) -> None:
+        super().__init__(f"{what} is damaged", hint)
 
 
 def join(numbers: Iterable[int]) -> str:

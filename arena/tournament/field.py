@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from arena.entries import name_paths
 from arena.errors import UsageError
 from arena.programs.files import is_hidden
+from arena.settings.model import Settings
 from arena.store.bots import Bot, Version, pick
-from arena.tournament.entry import name_paths
-from arena.tournament.settings import Settings
 
 
 class Field(Struct, frozen=True):
@@ -50,7 +50,7 @@ def _listed(settings: Settings, known: dict[str, Bot]) -> Field:
         names = [name for name in names if name not in files]
     stored = {bot.name: bot for bot in (_stored(name, known, settings) for name in names)}
     for name in stored.keys() & files.keys():
-        raise UsageError(f"{name!r} is listed both by name and as {files[name]}; keep one.")
+        raise UsageError(f"{name!r} is listed both by name and as {files[name]}", "keep one.")
     left_out = [name for name in files if name in known and known[name].retired]
     to_submit = {name: path for name, path in files.items() if name not in left_out}
     return Field(sorted([*stored, *to_submit]), [], list(stored.values()), to_submit, left_out)
@@ -80,12 +80,12 @@ def _stored(name: str, known: dict[str, Bot], settings: Settings) -> Version:
     if name not in known and (set(name) & set("/\\*?") or Path(name).suffix[1:].isalpha()):
         if settings.bots is None and settings.file:
             raise UsageError(
-                f"{settings.file}: No file matches {name!r}, and no bot has that name; "
-                "paths are relative to the file."
+                f"{settings.file}: No file matches {name!r}, and no bot has that name",
+                "paths are relative to the file.",
             )
         if os.path.exists(name):
-            raise UsageError(f"{name} is a path; `arena submit` it, then give the bot's name.")
+            raise UsageError(f"{name} is a path", "`arena submit` it, then give the bot's name.")
     bot = pick(known, name)
     if bot.retired:
-        raise UsageError(f"{bot.current.name!r} is retired; submit it again to bring it back.")
+        raise UsageError(f"{bot.current.name!r} is retired", "submit it again to bring it back.")
     return bot.current

@@ -5,6 +5,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from arena.analysis.style import Stats, study
 from arena.errors import ArenaError
 from arena.records import GameRecord, unpack_play
 from arena.store import bots, games, tournaments
@@ -14,7 +15,6 @@ from arena.store.games import StoredFault, StoredGame, Usage
 from arena.store.tournaments import Tournament
 from arena.store.values import DamagedError
 from arena.tournament.seeds import deal_name
-from arena.tournament.style import Stats, study
 
 RECENT_GAMES = 400
 
@@ -120,7 +120,7 @@ def locate(
         for at, bot in enumerate(field_of(tx, tournament.id)):
             if bot.name == name and version in (None, bot.number):
                 return tournament, at
-    raise ArenaError(f"Version {version} of {name} has no such games; see `arena tournaments`.")
+    raise ArenaError(f"Version {version} of {name} has no such games", "see `arena tournaments`.")
 
 
 def record_of(stored: StoredGame, tournament: Tournament, field: Sequence[Version]) -> GameRecord:

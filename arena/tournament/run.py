@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from time import monotonic
 
+from arena.execution.dispatch import Dispatcher
+from arena.execution.workers import Archives, Conditions, Workers
 from arena.records import MatchResult
 from arena.referee.match import Match
 from arena.store import bots, matches, tournaments
@@ -17,8 +19,6 @@ from arena.store.database import Database, OutageError
 from arena.store.matches import Finished, StoredMatch
 from arena.store.tournaments import Tournament
 from arena.tournament import seeds, standings
-from arena.tournament.dispatch import Dispatcher
-from arena.tournament.workers import Archives, Conditions, Workers
 
 log = logging.getLogger(__name__)
 

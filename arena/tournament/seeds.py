@@ -7,11 +7,11 @@ from random import Random
 
 import msgspec
 
+from arena.formats.round_robin import PlannedMatch
 from arena.perudo.deal import derive
 from arena.perudo.rules import Rules
 from arena.programs.submission import Submission
 from arena.referee.match import Match
-from arena.schedule.plan import PlannedMatch
 from arena.store.bots import Version
 from arena.store.matches import StoredMatch
 from arena.store.tournaments import Tournament

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from random import Random
 
 from arena.errors import ArenaError, UsageError
+from arena.formats.fixed_opponents import Gauntlet, gauntlet_for, plan_gauntlet
+from arena.formats.round_robin import PlannedMatch, Shape, plan, shape_for
 from arena.perudo.rules import Rules
-from arena.schedule.against import Gauntlet, gauntlet_for, plan_gauntlet
-from arena.schedule.plan import PlannedMatch, Shape, plan, shape_for
-from arena.tournament.settings import Settings
+from arena.settings.model import Settings
 
 TABLE_SIZE = 4
 MAX_MATCHES = 5_000_000
@@ -24,8 +24,8 @@ def size_of(
     )
     if size.matches > MAX_MATCHES:
         raise UsageError(
-            f"That is {size.matches:,} matches, and the most is {MAX_MATCHES:,}; "
-            "ask for fewer games, or raise --match-games."
+            f"That is {size.matches:,} matches, and the most is {MAX_MATCHES:,}",
+            "ask for fewer games, or raise --match-games.",
         )
     return size
 
@@ -40,20 +40,20 @@ def table_size(settings: Settings, entrants: int) -> int:
     wanted, rules = settings.table_size, settings.game_rules
     if settings.against:
         if not entrants:
-            raise ArenaError("There is no bot to play against those; submit one, or give --bots.")
+            raise ArenaError("There is no bot to play against those", "submit one, or give --bots.")
         return seatable(wanted or min(len(settings.against) + 1, rules.max_players), rules)
     if entrants < 2:
         raise ArenaError(
             f"A tournament needs at least two bots, and this one has "
-            f"{'only one' if entrants else 'none'}; "
-            "add more with `arena submit FILE` or `arena submit --samples`."
+            f"{'only one' if entrants else 'none'}",
+            "add more with `arena submit FILE` or `arena submit --samples`.",
         )
     if wanted is None:
         return min(TABLE_SIZE, entrants, rules.max_players)
     if seatable(wanted, rules) > entrants:
         raise UsageError(
-            f"A table of {wanted} needs {wanted} bots, and there are {entrants}; "
-            "lower --table-size, or submit more."
+            f"A table of {wanted} needs {wanted} bots, and there are {entrants}",
+            "lower --table-size, or submit more.",
         )
     return wanted
 
@@ -61,7 +61,7 @@ def table_size(settings: Settings, entrants: int) -> int:
 def seatable(players: int, rules: Rules) -> int:
     if players > rules.max_players:
         raise UsageError(
-            f"These rules seat at most {rules.max_players} players, not {players}; "
-            f"seat fewer, or add --rule max_players={players}."
+            f"These rules seat at most {rules.max_players} players, not {players}",
+            f"seat fewer, or add --rule max_players={players}.",
         )
     return players

@@ -7,19 +7,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena import text
+from arena.entries import examine
 from arena.errors import ArenaError
+from arena.formats.round_robin import PlannedMatch, Shape
 from arena.programs.program import Program
 from arena.programs.submission import RefusedError, Submission
 from arena.referee.faults import Limits
-from arena.schedule.plan import PlannedMatch, Shape
+from arena.settings.model import Settings
 from arena.store import bots, matches, tournaments
 from arena.store.bots import Bot, Version
 from arena.store.database import Database
 from arena.store.tournaments import Setup, Tournament
 from arena.tournament import certainty, seeds, sizing
-from arena.tournament.entry import examine
 from arena.tournament.field import Field, choose_field
-from arena.tournament.settings import Settings
 
 Warn = Callable[[str], None]
 # Raises unless the machines that will play can run these programs within these limits.
@@ -92,7 +92,7 @@ def unfinished(database: Database, number: int | None, preflight: Preflight) -> 
         tournament = next((one for one in reversed(found) if not one.complete), None)
         if tournament is None:
             which = "No tournament is unfinished" if number is None else "It is finished"
-            raise ArenaError(f"{which}, so there is nothing to resume; see `arena ratings`.")
+            raise ArenaError(f"{which}, so there is nothing to resume", "see `arena ratings`.")
         entrants = tournaments.entrants_of(tx, tournament.id)
     preflight([entrant.version.program for entrant in entrants], tournament.setup.limits)
     return tournament
@@ -108,16 +108,16 @@ def extend(database: Database, number: int | None, games: int, preflight: Prefli
         entrants = tournaments.entrants_of(tx, tournament.id)
         if tournaments.is_batch(tx, tournament.id):
             raise ArenaError(
-                f"{tournament.id} is a batch of the ladder; raise the ladder's --games."
+                f"{tournament.id} is a batch of the ladder", "raise the ladder's --games."
             )
         dealt = matches.last_deal_set(tx, tournament.id)
     setup = tournament.setup
     if not tournament.complete:
-        raise ArenaError(f"Tournament {tournament.id} is unfinished; --resume it first.")
+        raise ArenaError(f"Tournament {tournament.id} is unfinished", "--resume it first.")
     ranked = certainty.ranked_among(tournament, entrants)
     playing = [*ranked, *certainty.fixed_among(tournament, entrants)]
     if len(playing) < setup.table_size or not ranked:
-        raise ArenaError("Too few bots are left to fill a table; `arena disqualify --undo` one.")
+        raise ArenaError("Too few bots are left to fill a table", "`arena disqualify --undo` one.")
     size = sizing.size_of(len(ranked), setup.against, setup.table_size, games, setup.match_games)
     preflight([entrants[at].version.program for at in playing], setup.limits)
     before = tournament.matches
@@ -146,6 +146,6 @@ def _sound_submissions(
         raise RefusedError(
             f"{settings.file} lists {text.counted(len(refusals), 'broken bot')}, so nothing was "
             "stored; mend or remove what follows, or add --no-check to let a failing bot forfeit.",
-            "\n".join(f"{refusal}\n{refusal.detail}".strip() for refusal in refusals),
+            detail="\n".join(f"{refusal}\n{refusal.detail}".strip() for refusal in refusals),
         )
     return [found for found in examined if isinstance(found, Submission)]

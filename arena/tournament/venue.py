@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
-from arena.tournament.cluster.address import Tls
-from arena.tournament.local import LocalWorkers
+from arena.execution.cluster.address import Tls
+from arena.execution.local import LocalWorkers
+from arena.execution.worker import require_runtimes
 from arena.tournament.run import OpenWorkers
 from arena.tournament.start import Preflight, Warn
-from arena.tournament.worker import require_runtimes
 
 
 class Venue(Struct, frozen=True):
@@ -26,12 +26,12 @@ def open_venue(
 ) -> Iterator[Venue]:
     if cluster is None:
         if tls != Tls():
-            raise UsageError("The --tls flags go with --cluster; add that, or leave them out.")
+            raise UsageError("The --tls flags go with --cluster", "add that, or leave them out.")
         yield Venue(partial(require_runtimes, sandboxed=sandboxed), partial(LocalWorkers, workers))
         return
     if not find_spec("distributed"):
-        raise ArenaError("--cluster needs Dask; install perudo-arena with its [cluster] extra.")
-    from arena.tournament.cluster.pool import Cluster
+        raise ArenaError("--cluster needs Dask", "install perudo-arena with its [cluster] extra.")
+    from arena.execution.cluster.pool import Cluster
 
     with Cluster(cluster, tls, workers, sandboxed, warn) as opened:
         yield Venue(opened.preflight, opened.workers)

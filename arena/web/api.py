@@ -7,7 +7,8 @@ import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
-from arena.contest import listing, private, profile, replay, tokens
+from arena.analysis import replay
+from arena.contest import listing, private, profile, tokens
 from arena.contest.remote import Problem, Receipt
 from arena.contest.terms import Terms
 from arena.records import GameRecord

@@ -19,7 +19,7 @@ from arena.web.site import Site
 
 log = logging.getLogger(__name__)
 
-_STATUSES = {
+_STATUSES: dict[type[Exception], int] = {
     ForbiddenError: 403,
     UsageError: 404,  # A visitor can only misuse a name or a number.
     NotFoundError: 404,

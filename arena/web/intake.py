@@ -16,9 +16,9 @@ from arena.contest.remote import Receipt
 from arena.errors import UsageError
 from arena.programs.files import MAX_BYTES
 from arena.sandbox.process import MB
+from arena.settings.model import Settings
 from arena.store.database import Database
 from arena.store.values import now
-from arena.tournament.settings import Settings
 
 _CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
 _MOST_WAITING = 100

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
-from arena.contest import listing, private, profile, replay, tokens
+from arena.analysis import replay
+from arena.contest import listing, private, profile, tokens
 from arena.errors import NotFoundError
 from arena.programs.starters import LANGUAGES, starter_path
 from arena.store import ladders

@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from arena import lab
-from arena.contest import profile, replay
+from arena.analysis import replay
+from arena.contest import profile
 from arena.contest.board import Board
 from arena.errors import UsageError
 from arena.store.database import Transaction
@@ -48,7 +49,7 @@ def write_report(tx: Transaction, board: Board, folder: Path, replays: int) -> P
 def _clear(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()) and not (folder / _MARK).exists():
-        raise UsageError(f"{folder} holds other files, and was left alone; name a new folder.")
+        raise UsageError(f"{folder} holds other files, and was left alone", "name a new folder.")
     for pattern in ("bot-[0-9]*.html", "game-[0-9]*.html", "game-[0-9]*.jsonl"):
         for stale in folder.glob(pattern):
             stale.unlink()

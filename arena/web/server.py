@@ -12,31 +12,31 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, UsageError
 from arena.sandbox.choose import sandbox_obstacle
+from arena.settings.model import Settings
 from arena.store.database import Database
-from arena.tournament.settings import Settings
 from arena.web.app import make_app
 from arena.web.site import Site
 
 _GRACE_SECONDS = 10
 
 
-class Door(Struct, frozen=True):
-    listener: socket.socket
+class Listener(Struct, frozen=True):
+    socket: socket.socket
     cert: Path | None
     key: Path | None
 
     @property
     def url(self) -> str:
-        host, port, *_ = self.listener.getsockname()
+        host, port, *_ = self.socket.getsockname()
         return f"{'https' if self.cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 @contextlib.contextmanager
 def listen(
     host: str, port: int, cert: Path | None, key: Path | None, warn: Callable[[str], None]
-) -> Iterator[Door]:
+) -> Iterator[Listener]:
     if (cert is None) != (key is None):
-        raise UsageError("--tls-cert and --tls-key go together; add the other.")
+        raise UsageError("--tls-cert and --tls-key go together", "add the other.")
     try:
         if cert:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key)
@@ -50,25 +50,29 @@ def listen(
     except OSError as error:
         why = (error.strerror or str(error)).partition(" (while")[0]
         raise ArenaError(
-            f"Can't listen on {host}:{port}: {why}; change --host or --port."
+            f"Can't listen on {host}:{port}: {why}", "change --host or --port."
         ) from None
     with listener:
         # Connections inherit it. Without it, each answer's second packet waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if not cert and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
             warn("Without TLS, anyone on the network can read entrants' tokens; add --tls-cert.")
-        yield Door(listener, cert, key)
+        yield Listener(listener, cert, key)
 
 
 def run(
-    door: Door, database: Database, settings: Settings, sandboxed: bool, note: Callable[[str], None]
+    listener: Listener,
+    database: Database,
+    settings: Settings,
+    sandboxed: bool,
+    note: Callable[[str], None],
 ) -> None:
     obstacle = sandbox_obstacle() if sandboxed else "it was turned off"
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
     config = uvicorn.Config(
         make_app(Site(database, settings, refusal)),
-        ssl_certfile=door.cert,
-        ssl_keyfile=door.key,
+        ssl_certfile=listener.cert,
+        ssl_keyfile=listener.key,
         lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.
         log_level="warning",
         server_header=False,
@@ -76,5 +80,5 @@ def run(
     )
     if obstacle:
         note(f"Uploads are off, because the sandbox can't run: {obstacle}.")
-    note(f"Serving on {door.url}")
-    uvicorn.Server(config).run([door.listener])
+    note(f"Serving on {listener.url}")
+    uvicorn.Server(config).run([listener.socket])

@@ -9,8 +9,8 @@ from arena.contest import board, profile, tokens
 from arena.contest.board import Board
 from arena.contest.profile import Profile
 from arena.contest.terms import Terms, terms_of
+from arena.settings.model import Settings
 from arena.store.database import Database, Transaction
-from arena.tournament.settings import Settings
 from arena.web.cache import Cache
 from arena.web.intake import Intake
 from arena.web.render import Links, Renderer

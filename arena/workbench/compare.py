@@ -10,17 +10,17 @@ from math import ceil
 
 from msgspec import Struct
 
+from arena.execution.dispatch import Dispatcher
+from arena.execution.local import LocalWorkers
+from arena.execution.worker import require_runtimes
+from arena.execution.workers import Conditions
+from arena.formats.round_robin import MATCH_GAMES, PlannedMatch
 from arena.rating.sequential import SequentialTest, Verdict
 from arena.records import FaultReport, GameRecord, MatchResult, unpack_play
 from arena.referee.match import Match
-from arena.schedule.plan import MATCH_GAMES, PlannedMatch
+from arena.settings.model import Settings
 from arena.tournament import seeds
-from arena.tournament.dispatch import Dispatcher
-from arena.tournament.local import LocalWorkers
-from arena.tournament.settings import Settings
 from arena.tournament.sizing import seatable
-from arena.tournament.worker import require_runtimes
-from arena.tournament.workers import Conditions
 from arena.workbench.contender import Contender
 
 NEW, OLD = 0, 1

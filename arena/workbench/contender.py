@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.errors import UsageError, nearest
+from arena.errors import UsageError, did_you_mean
 from arena.programs.samples import sample_paths
 from arena.programs.submission import Submission, default_name, read_submission
 from arena.store import bots
@@ -45,9 +45,9 @@ def find(word: str, open_database: OpenDatabase) -> Contender:
     samples = {default_name(path): path for path in sample_paths()}
     if word in samples:
         return _from_path(samples[word])
-    guess = nearest(word, [*known, *samples, *os.listdir()])
-    advice = f"did you mean {guess!r}?" if guess else f"the samples are {', '.join(samples)}."
-    raise UsageError(f"{word!r} is no file, submitted bot or sample; {advice}")
+    guess = did_you_mean(word, [*known, *samples, *os.listdir()])
+    hint = guess or f"the samples are {', '.join(samples)}."
+    raise UsageError(f"{word!r} is no file, submitted bot or sample", hint)
 
 
 def find_all(words: Sequence[str], open_database: OpenDatabase) -> list[Contender]:

@@ -51,7 +51,7 @@ def feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replaye
     """Each turn of the seat. The record's moves stand, whatever the file answers."""
     bot = read_submission(path, default_name(path))
     if bot.program.entry != "bot.py" or path.suffix.lower() == ".zip":
-        raise UsageError(f"{path} can't be debugged; give a .py file, or a folder with a bot.py.")
+        raise UsageError(f"{path} can't be debugged", "give a .py file, or a folder with a bot.py.")
     file = (path / bot.program.filename if path.is_dir() else path).resolve()
     files = unpack(bot.archive)
     if any(b"numpy" in content for name, content in files.items() if name.endswith(".py")):
@@ -87,7 +87,7 @@ def _loaded(source: str, file: Path, name: str) -> Iterator[Callable[[View], obj
             play = vars(load(source, str(file), str(file), home)).get("play")
         except (Exception, SystemExit) as error:
             cause, trace = _failures.describe(error, home)
-            raise RefusedError(f"{name} failed to start{cause}", trace) from None
+            raise RefusedError(f"{name} failed to start{cause}", detail=trace) from None
         if not callable(play):
             raise RefusedError(f"{name} has no play function. Define play(view) in {file.name}.")
         yield play

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena import lab, text
+from arena.analysis.style import Stats, study
 from arena.errors import ArenaError, UsageError
 from arena.records import GameRecord
 from arena.store import bots
 from arena.store.database import Database, Transaction
 from arena.store.tournaments import Tournament
 from arena.tournament import history
-from arena.tournament.style import Stats, study
 
 
 def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRecord]:
@@ -25,14 +25,16 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
         try:
             number = text.parse_id(typed)
         except ValueError:
-            raise UsageError(f"{word!r} is no game; give an id, FILE or FILE:ID.") from None
+            raise UsageError(f"{word!r} is no game", "give an id, FILE or FILE:ID.") from None
     if not path and number is not None:
         with open_database().read() as tx:
             return history.match_up_to(tx, number)
     games = read_file(path)
     ids = [game.id for game in games]
     if number is not None and number not in ids:
-        raise UsageError(f"{path} has no game {number}; its ids run from {min(ids)} to {max(ids)}.")
+        raise UsageError(
+            f"{path} has no game {number}", f"its ids run from {min(ids)} to {max(ids)}."
+        )
     end = len(games) if number is None else ids.index(number) + 1
     wanted = games[end - 1]
     its_match = (wanted.tournament, wanted.match, wanted.bots)
@@ -44,11 +46,11 @@ def read_file(path: str) -> list[GameRecord]:
     try:
         games = lab.read_games(path)
     except OSError as error:
-        raise UsageError(f"{path} can't be read: {error.strerror}; check the path.") from None
+        raise UsageError(f"{path} can't be read: {error.strerror}", "check the path.") from None
     except ValueError as error:
         raise ArenaError(f"{error} Use a file from `arena export` or --save.") from None
     if not games:
-        raise ArenaError(f"{path} holds no games; use a file from `arena export` or --save.")
+        raise ArenaError(f"{path} holds no games", "use a file from `arena export` or --save.")
     return games
 
 
@@ -58,7 +60,7 @@ def holds_games(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         if not file.read(20).startswith(b'{"format":'):
-            raise UsageError(f"{path} is not a file of games, and was left alone; pick another.")
+            raise UsageError(f"{path} is not a file of games, and was left alone", "pick another.")
     return True
 
 
@@ -68,7 +70,7 @@ def stats_in_file(word: str, path: str) -> Stats:
     for name in (word, Path(word).stem, word.rpartition("@")[0]):
         if name in names:
             return study(name, games)
-    raise UsageError(f"{word!r} has no game in {path}; its bots are {text.listed(names, 8)}.")
+    raise UsageError(f"{word!r} has no game in {path}", f"its bots are {text.listed(names, 8)}.")
 
 
 def bot_in_database(tx: Transaction, word: str, number: int | None) -> tuple[Tournament, int]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import UsageError
-from arena.tournament.cluster.address import Tls, is_private, scheduler_address
+from arena.execution.cluster.address import Tls, is_private, scheduler_address
 
 HERE = Path(__file__)
 FULL = Tls(HERE, HERE, HERE)

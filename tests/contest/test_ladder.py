@@ -3,7 +3,7 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-from arena.schedule.turns import Climber, next_turns, plan_turns
+from arena.formats.ladder import Climber, next_turns, plan_turns
 from tests.support import spawn, wait_until, write_bot
 
 CLIMB = ("ladder", "contest.toml", "--until-idle")

@@ -6,13 +6,13 @@ import pytest
 
 import arena.bot
 import arena.lab
+from arena.analysis.style import Stats, Style
 from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, Turn
 from arena.records import GameRecord
-from arena.tournament.estimate import Estimate
-from arena.tournament.settings import KEYS
-from arena.tournament.style import Stats, Style
+from arena.settings.model import KEYS
+from arena.tournament.dry_run import Estimate
 from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 

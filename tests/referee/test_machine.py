@@ -15,7 +15,7 @@ import pytest
 from arena.errors import MachineError
 from arena.referee.faults import Limits
 from arena.referee.player import BotPlayer
-from arena.referee.stage import FilesLostError, Stage
+from arena.referee.runner import BotRunner, FilesLostError
 from arena.sandbox import python
 from arena.sandbox.linux import launcher
 from tests.support import PLAIN, build_c, is_gone, on_turn, play, spawn, wait_until, write_bot
@@ -96,23 +96,23 @@ def test_a_runtime_that_is_upgraded_in_mid_run_is_no_bots_fault(monkeypatch):
     os.mkdir("bin")
     monkeypatch.setenv("PATH", f"{os.path.abspath('bin')}{os.pathsep}{os.environ['PATH']}")
     bot = write_bot("", "bot.js")
-    with Stage(Limits(), sandboxed=True) as stage:
+    with BotRunner(Limits(), sandboxed=True) as runner:
         build_c("int main(void) {}").rename("bin/node")
-        assert play(bot, games=1, stage=stage).kinds == ["startup"]
+        assert play(bot, games=1, runner=runner).kinds == ["startup"]
         build_c("int main(void) {}").rename("bin/node")
         with pytest.raises(MachineError, match=r"Node\.js was upgraded or removed"):
-            play(bot, games=1, stage=stage)
+            play(bot, games=1, runner=runner)
 
 
 def test_a_stalled_helper_process_is_not_waited_for_without_end(monkeypatch):
     monkeypatch.setattr(launcher, "PATIENCE_SECONDS", 3)
     others = psutil.Process().children()
-    with Stage(Limits(), sandboxed=True) as stage:
-        play(PLAIN, games=1, stage=stage)
+    with BotRunner(Limits(), sandboxed=True) as runner:
+        play(PLAIN, games=1, runner=runner)
         (helper,) = set(psutil.Process().children()) - set(others)
         helper.send_signal(signal.SIGSTOP)
         with pytest.raises(MachineError, match="helper process gave no answer in 3 s"):
-            play(PLAIN, games=1, stage=stage)
+            play(PLAIN, games=1, runner=runner)
         assert not helper.is_running()
 
 

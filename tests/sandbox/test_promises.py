@@ -16,7 +16,7 @@ import pytest
 
 from arena.errors import MachineError
 from arena.referee.faults import Limits
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.sandbox import python
 from tests.support import (
     PLAIN,
@@ -191,9 +191,9 @@ def test_a_bot_inherits_nothing_of_other_bots_or_of_the_deal():
         print(len(texts) > 1000, found)
         {PLAIN}
     """
-    with Stage(Limits(), sandboxed=True) as stage:
-        play(f'"other bot\'s secret"\n{PLAIN}', stage=stage)
-        assert play(source, stage=stage, games=1).log == "True []\n"
+    with BotRunner(Limits(), sandboxed=True) as runner:
+        play(f'"other bot\'s secret"\n{PLAIN}', runner=runner)
+        assert play(source, runner=runner, games=1).log == "True []\n"
 
 
 NOTE = """
@@ -208,8 +208,8 @@ NOTE = """
 def test_reading_its_own_files_leaves_no_note_for_the_next_process():
     write_bot(NOTE.format("data"), "noter/bot.py")
     bot = write_bot("data", "noter/data").parent
-    with Stage(Limits(), sandboxed=True, duplicate_deals=True) as stage:
-        times = [play(bot, games=1, stage=stage).log.split() for _ in range(2)]
+    with BotRunner(Limits(), sandboxed=True, duplicate_deals=True) as runner:
+        times = [play(bot, games=1, runner=runner).log.split() for _ in range(2)]
     assert len({*times[0], *times[1]}) == 1
 
 
@@ -222,8 +222,8 @@ def test_reading_the_runtimes_files_leaves_no_note_either(tmp_path, monkeypatch)
     def moved(duplicate_deals):
         os.utime(shared, (time.time() - 3 * 86_400,) * 2)
         time.sleep(0.02)  # The kernel's clock for files is coarse.
-        with Stage(Limits(), True, duplicate_deals) as stage:
-            before, after = play(NOTE.format(str(shared)), games=1, stage=stage).log.split()
+        with BotRunner(Limits(), True, duplicate_deals) as runner:
+            before, after = play(NOTE.format(str(shared)), games=1, runner=runner).log.split()
         return before != after
 
     if not os.statvfs(tmp_path).f_flag & os.ST_NOATIME:

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from sqlalchemy import Engine, event
 
-from arena.tournament import watchdog
-from arena.tournament.local import LocalWorkers, usable_cores
+from arena.execution import watchdog
+from arena.execution.local import LocalWorkers, usable_cores
 from tests.soak import BLOWS, soak, strike
 from tests.support import (
     PLAIN,
@@ -138,7 +138,7 @@ def test_a_worker_killed_in_mid_record_jams_nothing():
     # The first worker does what the queue does to send a record, and dies halfway.
     script = """if True:
         import logging, multiprocessing, os, signal, struct
-        from arena.tournament.worker_log import log_to, open_worker_log
+        from arena.execution.worker_log import log_to, open_worker_log
         def work(log, words):
             log.attach()
             if words:

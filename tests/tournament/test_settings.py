@@ -5,8 +5,8 @@ import pytest
 from arena.cli.tournament import tournament
 from arena.errors import UsageError
 from arena.perudo.rules import Rules
-from arena.tournament.settings import KEYS, with_flags
-from arena.tournament.settings_file import read_settings
+from arena.settings.file import read_settings
+from arena.settings.model import KEYS, with_flags
 from tests.support import PLAIN, write_bot
 
 CLEAN = 'name = "Olé"\nrules = "calza"\ntable_size = 3\n[rule]\npalifico = "never"\ncalza = false\n'

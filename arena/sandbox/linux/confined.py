@@ -96,8 +96,8 @@ class ConfinedProcess:
         if ended_by in _FROM_OUTSIDE:
             name = signal.Signals(ended_by).name
             raise MachineError(
-                f"Something outside the arena ended a bot with {name}. "
-                "If the machine is short of memory, use fewer --workers."
+                f"Something outside the arena ended a bot with {name}",
+                "if the machine is short of memory, use fewer workers.",
             )
         flooded = bool(self._gate and self._gate.refused_a_thread)
         return Usage(ended, int(status.get(b"VmHWM", 0)) * 1024, flooded)

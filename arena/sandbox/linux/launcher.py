@@ -180,7 +180,7 @@ def _socket_pair() -> tuple[socket.socket, socket.socket]:
 
 def _stalled(who: str) -> MachineError:
     return MachineError(
-        f"{who} gave no answer in {PATIENCE_SECONDS:g} s; is the machine overloaded?"
+        f"{who} gave no answer in {PATIENCE_SECONDS:g} s", "is the machine overloaded?"
     )
 
 

@@ -19,10 +19,10 @@ def backend_for(target: str) -> Backend:
         url = make_url(target.replace("postgres://", "postgresql://", 1))
     except (ArgumentError, ValueError):
         raise UsageError(
-            "That is not a database URL; write one like postgresql://user@host/name."
+            "That is not a database URL", "write one like postgresql://user@host/name."
         ) from None
     if url.get_backend_name() == "sqlite":
         return SQLite(url.database or "")
     if url.get_backend_name() == "postgresql":
         return PostgreSQL(url)
-    raise UsageError(f"The arena can't use {url.get_backend_name()}; use SQLite or PostgreSQL.")
+    raise UsageError(f"The arena can't use {url.get_backend_name()}", "use SQLite or PostgreSQL.")

@@ -30,7 +30,7 @@ class PostgreSQL:
     def __init__(self, url: URL) -> None:
         self.name = url.set(query={}).render_as_string(hide_password=True)
         if "@" in f"{url.host}{url.database}":  # The rest of the password would pass for a host.
-            raise UsageError("The database URL holds more than one @; write a password's as %40.")
+            raise UsageError("The database URL holds more than one @", "write a password's as %40.")
         query = {**_PATIENCE, **url.query, "client_encoding": "utf8"}
         try:
             self.engine = create_engine(
@@ -40,7 +40,7 @@ class PostgreSQL:
             )
         except ImportError:
             raise ArenaError(
-                "PostgreSQL needs its driver; install the arena with the extra [postgres]."
+                "PostgreSQL needs its driver", "install the arena with the extra [postgres]."
             ) from None
 
     def exists(self) -> bool:
@@ -51,8 +51,8 @@ class PostgreSQL:
             encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
         if empty and encoding not in _HOLD_ANY_TEXT:  # One that is in use must go on opening.
             raise ArenaError(
-                f"{self.name} is encoded as {encoding}, which can't hold every name or traceback; "
-                "make a database with `createdb --encoding UTF8 --locale C --template template0`."
+                f"{self.name} is encoded as {encoding}, which can't hold every name or traceback",
+                "make a database with `createdb --encoding UTF8 --locale C --template template0`.",
             )
 
     @contextlib.contextmanager

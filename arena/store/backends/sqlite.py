@@ -18,11 +18,11 @@ _BUSY_SECONDS = 120
 class SQLite:
     def __init__(self, path: str) -> None:
         if path in ("", ":memory:"):
-            raise UsageError("The database must outlast the command; give --db a file's path.")
+            raise UsageError("The database must outlast the command", "give --db a file's path.")
         self.name = path
         self._path = Path(path).expanduser().resolve()
         if self._path.is_dir():
-            raise UsageError(f"{path} is a folder; give --db the path of a file.")
+            raise UsageError(f"{path} is a folder", "give --db the path of a file.")
         self._copy: tempfile.TemporaryDirectory[str] | None = None
         self.read_only = self.exists() and not self._can_write()
         self.engine = (
@@ -118,7 +118,7 @@ class SQLite:
             yield
         finally:
             if unlocked and self._path.stat().st_mtime_ns != before:
-                raise ArenaError(f"{self.name} changed while it was being read; try again.")
+                raise ArenaError(f"{self.name} changed while it was being read", "try again.")
 
     def _move_to_a_copy(self) -> None:
         """An older database that can't be written is migrated in a temporary copy."""

@@ -70,7 +70,7 @@ def checked(values: Mapping[str, object], spell: Callable[[str], str]) -> dict[s
             changes[key] = KEYS[key](value)
         except ValueError as wanted:
             shown = "that" if key == "seed" else text.one_line(repr(value), 60)
-            raise UsageError(f"{spell(key)} cannot be {shown}; use {wanted}.") from None
+            raise UsageError(f"{spell(key)} cannot be {shown}", f"use {wanted}.") from None
     make_rules(changes.get("rules", "perudo"), changes.get("rule", {}))
     return changes
 

@@ -11,8 +11,8 @@ from random import Random
 
 from msgspec import Struct
 
-from arena.schedule.neighbours import Table, arrange
-from arena.schedule.sample import sample_tables
+from arena.formats.neighbours import Table, arrange
+from arena.formats.sample import sample_tables
 
 MATCH_GAMES = 10
 # A sample this deep joins all the bots up, so that ratings compare across tables.

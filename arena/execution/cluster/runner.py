@@ -14,12 +14,12 @@ import sys
 import threading
 from pathlib import Path
 
+from arena.execution import worker
+from arena.execution.watchdog import Watchdog
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
-from arena.tournament import worker
-from arena.tournament.watchdog import Watchdog
-from arena.tournament.workers import Archives, Conditions, Lost
 
 _GRACE_SECONDS = 5
 _Job = tuple[Match, Conditions, dict[str, bytes]]  # with the archives that are new to the runner
@@ -68,19 +68,19 @@ def _serve(folder: Path) -> None:
     worker.leave_on_sigterm()
     jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(jobs,), daemon=True).start()
-    stage = None
+    runner = None
     try:
         while job := jobs.get():
             match, conditions, archives = job
             try:
-                stage = stage or worker.open_stage(conditions, folder)
-                reply: MatchResult | Lost = worker.play(match, archives, stage)
+                runner = runner or worker.open_runner(conditions, folder)
+                reply: MatchResult | Lost = worker.play(match, archives, runner)
             except Exception as error:
                 reply = worker.lost(match, error, "the worker's log")
             pickle.dump(reply, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     finally:
-        worker.close_stage(stage)
+        worker.close_runner(runner)
 
 
 def _listen(jobs: queue.SimpleQueue[_Job | None]) -> None:

@@ -7,12 +7,12 @@ from time import monotonic
 
 from msgspec import Struct
 
+from arena.execution.local import usable_cores
+from arena.execution.workers import Archives
 from arena.programs.submission import Submission
 from arena.referee.match import Match, play_match
-from arena.referee.stage import Stage
-from arena.tournament.local import usable_cores
+from arena.referee.runner import BotRunner
 from arena.tournament.start import Draft
-from arena.tournament.workers import Archives
 
 _TRIAL_SECONDS = 5
 _ENOUGH_MATCHES = 8
@@ -38,7 +38,7 @@ def estimate(draft: Draft, archives: Archives, workers: int | None, sandboxed: b
     seconds: list[float] = []
     seen: set[int] = set()
     games = 0
-    with Stage(draft.setup.limits, sandboxed) as stage:
+    with BotRunner(draft.setup.limits, sandboxed) as runner:
         deadline = monotonic() + _TRIAL_SECONDS
         for planned in draft.matches():
             if seconds and monotonic() > deadline:
@@ -48,7 +48,7 @@ def estimate(draft: Draft, archives: Archives, workers: int | None, sandboxed: b
                     break
                 continue
             seen.update(planned.seating)
-            play = _timer(draft, planned.seating, archives, stage)
+            play = _timer(draft, planned.seating, archives, runner)
             # One game warms things up, and is all that slow bots have time for.
             one = play(1)
             whole = one * size.match_games < _TRIAL_SECONDS
@@ -66,18 +66,18 @@ def estimate(draft: Draft, archives: Archives, workers: int | None, sandboxed: b
 
 
 def _timer(
-    draft: Draft, seating: tuple[int, ...], archives: Archives, stage: Stage
+    draft: Draft, seating: tuple[int, ...], archives: Archives, runner: BotRunner
 ) -> Callable[[int], float]:
     seated = [draft.field[at] for at in seating]
     for bot in seated:
         new = isinstance(bot, Submission) and bot.archive
-        stage.install(bot.program, new or archives(bot.program.digest))
+        runner.install(bot.program, new or archives(bot.program.digest))
     names, programs = tuple(bot.name for bot in seated), tuple(bot.program for bot in seated)
 
     def play(games: int) -> float:
         keys = tuple(secrets.token_bytes() for _ in range(games))  # never the real deals
         started = monotonic()
-        play_match(Match(0, draft.setup.rules, names, programs, keys), stage)
+        play_match(Match(0, draft.setup.rules, names, programs, keys), runner)
         return monotonic() - started
 
     return play

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.schedule.plan import plan, shape_for
+from arena.formats.round_robin import plan, shape_for
 
 
 def schedule(bots, seats, games, match_games=None, duplicate=True, seed=1):

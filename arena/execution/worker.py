@@ -14,14 +14,14 @@ from typing import NoReturn
 
 from arena import signals
 from arena.errors import ArenaError
+from arena.execution.worker_log import WorkerLog
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.programs.runtimes import RUNTIMES
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match, play_match
-from arena.referee.stage import Stage
-from arena.tournament.worker_log import WorkerLog
-from arena.tournament.workers import Archives, Conditions, Lost
+from arena.referee.runner import BotRunner
 
 log = logging.getLogger(__name__)
 
@@ -42,41 +42,41 @@ def serve(
             os.sched_setaffinity(0, {core})
     worker_log.attach()
     _stop_with_the_main_process()
-    stage = None
+    runner = None
     try:
         while True:
             match, archives = channel.recv()
             try:
-                stage = stage or open_stage(conditions, scratch)
-                reply: MatchResult | Lost = play(match, archives, stage)
+                runner = runner or open_runner(conditions, scratch)
+                reply: MatchResult | Lost = play(match, archives, runner)
             except Exception as error:
                 reply = lost(match, error, "--log FILE")
             channel.send(reply)
     except (EOFError, OSError):
         pass
     finally:
-        close_stage(stage)
+        close_runner(runner)
         if (parent := multiprocessing.parent_process()) and not parent.is_alive():
             worker_log.abandon()
             with contextlib.suppress(OSError):  # The last one out finds it empty.
                 scratch.rmdir()
 
 
-def open_stage(conditions: Conditions, within: Path | None) -> Stage:
-    return Stage(conditions.limits, conditions.sandboxed, conditions.duplicate_deals, within)
+def open_runner(conditions: Conditions, within: Path | None) -> BotRunner:
+    return BotRunner(conditions.limits, conditions.sandboxed, conditions.duplicate_deals, within)
 
 
-def close_stage(stage: Stage | None) -> None:
+def close_runner(runner: BotRunner | None) -> None:
     signal.signal(signal.SIGTERM, _ignore)
-    if stage:
-        stage.close()
+    if runner:
+        runner.close()
 
 
 def require_runtimes(programs: Iterable[Program], limits: Limits, sandboxed: bool) -> None:
     """Raise unless this machine can run these programs."""
-    with Stage(limits, sandboxed) as stage:
+    with BotRunner(limits, sandboxed) as runner:
         for entry in sorted({program.entry for program in programs}):
-            stage.require(RUNTIMES[entry])
+            runner.require(RUNTIMES[entry])
 
 
 def new_archives(match: Match, installed: set[Program], archives: Archives) -> dict[str, bytes]:
@@ -90,12 +90,12 @@ def new_archives(match: Match, installed: set[Program], archives: Archives) -> d
     return found
 
 
-def play(match: Match, archives: Mapping[str, bytes], stage: Stage) -> MatchResult:
+def play(match: Match, archives: Mapping[str, bytes], runner: BotRunner) -> MatchResult:
     log.info("match %d starts: %s", match.number, ", ".join(match.names))
     for program in match.programs:
         if program.digest in archives:
-            stage.install(program, archives[program.digest])
-    result = play_match(match, stage)
+            runner.install(program, archives[program.digest])
+    result = play_match(match, runner)
     for report in result.seats:
         for fault in report.faults:
             log.info("match %d, game %d: %s", match.number, fault.game, fault.message)

@@ -1,4 +1,4 @@
-"""Where one host starts bots' processes, and makes sure that no bot is blamed for the host."""
+"""Starts bots' processes on this machine, and makes sure that no bot is blamed for the machine."""
 
 import logging
 import os
@@ -28,7 +28,7 @@ class FilesLostError(MachineError):
     """A bot's files were deleted or changed from outside, so what it just played doesn't count."""
 
 
-class Stage:
+class BotRunner:
     def __init__(
         self,
         limits: Limits,
@@ -108,7 +108,8 @@ class Stage:
             if not sys.platform.startswith("linux"):
                 raise ArenaError("A Linux executable can only play on Linux.")
             if os.statvfs(self._files.new_folder()).f_flag & os.ST_NOEXEC:
-                raise ArenaError(f"{self._files.folder.parent} forbids executables; set TMPDIR.")
+                hint = f"set TMPDIR to another than {self._files.folder.parent}."
+                raise ArenaError("The temporary folder forbids executables", hint)
         self._working[runtime.name] = inodes
 
     def run(self, command_in: Callable[[Path], Command]) -> tuple[int, str]:
@@ -128,8 +129,9 @@ class Stage:
         if status:
             said = said.strip().partition("\n")[0] or f"status {status}"
             raise ArenaError(
-                f"{runtime.name} at {installed_files(runtime)[0]} does not start ({said}). "
-                f"Put the real {runtime.binary}, not a wrapper script, first on PATH."
+                f"{runtime.name} does not start",
+                f'{installed_files(runtime)[0]} fails with "{said}". '
+                f"Put the real {runtime.binary}, not a wrapper script, first on PATH.",
             )
 
     def _write(self, program: Program) -> None:

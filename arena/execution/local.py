@@ -17,13 +17,13 @@ from pathlib import Path
 from typing import Self
 
 from arena.errors import MachineError
+from arena.execution import worker
+from arena.execution.watchdog import Watchdog
+from arena.execution.worker_log import open_worker_log
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
-from arena.tournament import worker
-from arena.tournament.watchdog import Watchdog
-from arena.tournament.worker_log import open_worker_log
-from arena.tournament.workers import Archives, Conditions, Lost
 
 HOST = "local"
 # Elsewhere fork is missing or unsafe. The variable lets the tests stand in for such a system.
@@ -47,7 +47,9 @@ class LocalWorkers:
         try:
             self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
         except OSError as error:
-            raise MachineError(f"There is no room for bots' files: {error}; set TMPDIR.") from error
+            raise MachineError(
+                f"There is no room for bots' files: {error}", "set TMPDIR."
+            ) from error
 
     def __enter__(self) -> Self:
         return self
@@ -98,7 +100,7 @@ class LocalWorkers:
                 self._workers.append(hired)
         except OSError as error:
             raise MachineError(
-                f"A worker could not start: {error.strerror}; use fewer --workers."
+                f"A worker could not start: {error.strerror}", "use fewer --workers."
             ) from error
         return hired
 

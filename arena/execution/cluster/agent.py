@@ -13,13 +13,13 @@ import msgspec
 from distributed import Client, Future, wait
 
 from arena.errors import ArenaError
+from arena.execution.cluster import service
+from arena.execution.cluster.address import is_private
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match
-from arena.tournament.cluster import post
-from arena.tournament.cluster.address import is_private
-from arena.tournament.workers import Archives, Conditions, Lost
 
 _decode_reply = msgspec.msgpack.Decoder(MatchResult | str).decode
 
@@ -38,18 +38,18 @@ class Agent:
     async def admit(self, programs: list[Program], limits: Limits, sandboxed: bool) -> None:
         """Raises `ArenaError` with the reason if this worker must not play."""
         if not is_private(self.address):
-            raise ArenaError("It is not on loopback and has no TLS; start it with certificates.")
+            raise ArenaError("It is not on loopback and has no TLS", "start it with certificates.")
         # By name: a task that its receiver can't unpickle would break that process's connection.
-        self._lease = self._submit(self._key, pkgutil.resolve_name, f"{post.__name__}:play")
+        self._lease = self._submit(self._key, pkgutil.resolve_name, f"{service.__name__}:play")
         await wait(self._lease)
-        wanted = f"install perudo-arena[cluster] {post.build()} there and restart it"
+        wanted = f"install perudo-arena[cluster] {service.build()} there and restart it"
         if self._lease.status == "error":
             raise ArenaError(
-                f"It has no working arena ({await self._lease.exception()}); {wanted}."
+                f"It has no working arena ({await self._lease.exception()})", f"{wanted}."
             )
-        if (found := await self._run(post.build)) != post.build():
-            raise ArenaError(f"It has arena {found}; {wanted}.")
-        self.host = await self._run(post.open_post, self._key, programs, limits, sandboxed)
+        if (found := await self._run(service.build)) != service.build():
+            raise ArenaError(f"It has arena {found}", f"{wanted}.")
+        self.host = await self._run(service.open_post, self._key, programs, limits, sandboxed)
 
     async def play(
         self, match: Match, conditions: Conditions, archives: Archives
@@ -72,7 +72,7 @@ class Agent:
             self._lease.release()
 
     async def _send(self, digest: str, archives: Archives) -> None:
-        await self._run(post.store, self._key, digest, await asyncio.to_thread(archives, digest))
+        await self._run(service.store, self._key, digest, await asyncio.to_thread(archives, digest))
 
     def _submit(self, key: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
         task: Future[Any] = self._client.submit(

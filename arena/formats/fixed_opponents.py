@@ -10,7 +10,7 @@ from random import Random
 
 from msgspec import Struct
 
-from arena.schedule.plan import MATCH_GAMES, PlannedMatch
+from arena.formats.round_robin import MATCH_GAMES, PlannedMatch
 
 
 class Gauntlet(Struct, frozen=True):

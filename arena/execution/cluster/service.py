@@ -17,14 +17,14 @@ from distributed import Worker
 
 import arena
 from arena.errors import ArenaError
+from arena.execution.cluster.runner import Runner
+from arena.execution.worker import require_runtimes
+from arena.execution.workers import Conditions, Lost
 from arena.programs.archives import ArchiveFile
 from arena.programs.program import Program
 from arena.referee.bot_files import new_temporary_folder
 from arena.referee.faults import Limits
 from arena.referee.match import Match
-from arena.tournament.cluster.runner import Runner
-from arena.tournament.worker import require_runtimes
-from arena.tournament.workers import Conditions, Lost
 
 _LEASE_CHECK_SECONDS = 0.2
 _posts: dict[str, "_Post"] = {}

@@ -10,7 +10,7 @@ from random import Random
 
 from msgspec import Struct
 
-from arena.schedule.plan import PlannedMatch
+from arena.formats.round_robin import PlannedMatch
 
 
 class Climber(Struct, frozen=True):

@@ -19,14 +19,14 @@ from distributed import Client, Security
 from distributed.versions import VersionMismatchWarning
 
 from arena.errors import MachineError
+from arena.execution.cluster.address import Tls, scheduler_address
+from arena.execution.cluster.agent import Agent
+from arena.execution.cluster.roster import Roster
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match
-from arena.tournament.cluster.address import Tls, scheduler_address
-from arena.tournament.cluster.agent import Agent
-from arena.tournament.cluster.roster import Roster
-from arena.tournament.workers import Archives, Conditions, Lost
 
 _CONNECT_SECONDS = 10
 _CLOSE_SECONDS = 3
@@ -132,8 +132,8 @@ class Cluster:
         except OSError as error:
             cause = error.__cause__ or error
             raise MachineError(
-                f"No Dask scheduler let the arena in at {self._address} ({cause}); "
-                f"check that it is running{', and the certificates' if tls.cert else ''}."
+                f"No Dask scheduler let the arena in at {self._address} ({cause})",
+                f"check that it is running{', and the certificates' if tls.cert else ''}.",
             ) from error
         return client
 

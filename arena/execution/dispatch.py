@@ -6,9 +6,9 @@ from collections.abc import Callable, Container, Iterable
 from typing import Generic, Protocol, TypeVar
 
 from arena.errors import MachineError
+from arena.execution.workers import Lost, Workers
 from arena.records import MatchResult
 from arena.referee.match import Match
-from arena.tournament.workers import Lost, Workers
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from typing import Any
 from arena import text
 from arena.errors import UsageError, unknown
 from arena.perudo.options import OPTIONS, canonical
-from arena.tournament.settings import KEYS, Settings, checked
+from arena.settings.model import KEYS, Settings, checked
 
 _MAX_BYTES = 1024 * 1024
 _MAX_DEPTH, _MAX_DIGITS = 20, 1000
@@ -24,7 +24,7 @@ def read_settings(path: Path | None) -> Settings:
         return Settings()
     table = _parse(path)
     if not table:
-        raise UsageError(f"{path} holds no settings; check that it was saved, or leave it out.")
+        raise UsageError(f"{path} holds no settings", "check that it was saved, or leave it out.")
     try:
         values = checked(_known_keys(table), str)
     except UsageError as error:
@@ -34,7 +34,7 @@ def read_settings(path: Path | None) -> Settings:
 
 def _parse(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".py", ".js", ".jar", ".zip") or path.is_dir():
-        raise UsageError(f"{path} is not a TOML file; if it is a bot, use `arena submit`.")
+        raise UsageError(f"{path} is not a TOML file", "if it is a bot, use `arena submit`.")
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
@@ -42,7 +42,7 @@ def _parse(path: Path) -> dict[str, Any]:
             raise ValueError("is too large for a tournament's file; check the path.")
         source = text.decode(data)
     except OSError as error:
-        raise UsageError(f"{path} can't be read: {error.strerror}; check the path.") from None
+        raise UsageError(f"{path} can't be read: {error.strerror}", "check the path.") from None
     except ValueError as error:
         raise UsageError(f"{path} {error}") from None
     if _ENDLESS_KEY.search(source):
@@ -50,7 +50,7 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         table = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}; {_advice(source)}.") from None
+        raise UsageError(f"{path} is not valid TOML: {error}", f"{_advice(source)}.") from None
     except RecursionError:
         raise UsageError(f"{path} {_TOO_DEEP}") from None
     except ValueError:  # Python won't read so long a decimal.
@@ -84,15 +84,15 @@ def _known_keys(table: dict[str, Any]) -> dict[str, object]:
     for written, value in table.items():
         key = canonical(written)
         if "sandbox" in key:
-            raise UsageError("A file can't change the sandbox; only the flag --no-sandbox can.")
+            raise UsageError("A file can't change the sandbox", "only the flag --no-sandbox can.")
         if key in OPTIONS:
-            raise UsageError(f"{written} is an option of the rules; move it under [rule].")
+            raise UsageError(f"{written} is an option of the rules", "move it under [rule].")
         if key not in KEYS:
-            raise UsageError(unknown("key", written, KEYS))
+            raise unknown("key", written, KEYS)
         if key in values:
-            raise UsageError(f"The key {key} is given twice; keep one.")
+            raise UsageError(f"The key {key} is given twice", "keep one.")
         if key == "rule" and isinstance(value, dict):
             for inner in filter(lambda inner: canonical(inner) in KEYS, value):
-                raise UsageError(f"{inner} is not an option of the rules; move it above [rule].")
+                raise UsageError(f"{inner} is not an option of the rules", "move it above [rule].")
         values[key] = value
     return values

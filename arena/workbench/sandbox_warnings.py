@@ -22,7 +22,7 @@ _CALLS = {
 }
 
 
-def warnings(bot: Submission) -> Iterator[str]:
+def find(bot: Submission) -> Iterator[str]:
     if bot.program.entry != "bot.py":
         return
     files = unpack(bot.archive)

@@ -10,14 +10,14 @@ from distributed import Client
 
 from arena import text
 from arena.errors import ArenaError, MachineError
+from arena.execution.cluster.agent import Agent
+from arena.execution.workers import Archives, Conditions, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match
 from arena.store.database import OutageError
 from arena.store.values import DamagedError
-from arena.tournament.cluster.agent import Agent
-from arena.tournament.workers import Archives, Conditions, Lost
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Roster:
                 self._tasks[agent] = set()
                 self._spawn(agent, self._admit(agent))
             if present and not self._agents:
-                raise ArenaError("Every worker of the cluster was refused; mend one, or add one.")
+                raise ArenaError("Every worker of the cluster was refused", "mend one, or add one.")
             if not present and not was_empty:
                 self._warn("The cluster has no workers; waiting for one to join.")
             was_empty = not present

@@ -30,22 +30,22 @@ def scheduler_address(given: str, tls: Tls) -> str:
     except ValueError:
         host = None
     if not host or parts.scheme not in ("tcp", "tls") or parts.path.strip("/"):
-        raise UsageError(f"--cluster cannot be {given!r}; use tls://HOST:PORT.")
+        raise UsageError(f"--cluster cannot be {given!r}", "use tls://HOST:PORT.")
     address = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
     if not is_private(address):
         raise UsageError(
-            f"{address} is not on loopback, so it needs mutual TLS; "
-            "use tls:// with --tls-ca-file, --tls-cert and --tls-key."
+            f"{address} is not on loopback, so it needs mutual TLS",
+            "use tls:// with --tls-ca-file, --tls-cert and --tls-key.",
         )
     if parts.scheme == "tcp" and has_tls:
-        raise UsageError(f"{address} would not use the certificates; begin it with tls://.")
+        raise UsageError(f"{address} would not use the certificates", "begin it with tls://.")
     if parts.scheme == "tls":
         files = {"--tls-ca-file": tls.ca_file, "--tls-cert": tls.cert, "--tls-key": tls.key}
         for flag, path in files.items():
             if path is None:
-                raise UsageError(f"Mutual TLS needs {', '.join(files)}; add {flag}.")
+                raise UsageError(f"Mutual TLS needs {', '.join(files)}", f"add {flag}.")
             if not path.is_file():
-                raise UsageError(f"There is no file {path}; check {flag}.")
+                raise UsageError(f"There is no file {path}", f"check {flag}.")
     return address
 
 

@@ -15,9 +15,9 @@ from arena.records import GameRecord, SeatReport, record_of_play
 from arena.referee.faults import Fault
 from arena.referee.match import Player, play_game
 from arena.referee.player import BotPlayer
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
+from arena.settings.model import Settings
 from arena.tournament import seeds
-from arena.tournament.settings import Settings
 from arena.tournament.sizing import seatable
 from arena.workbench.contender import Contender
 
@@ -45,12 +45,12 @@ def exhibit(
     rules, limits = settings.game_rules, settings.limits
     game = Game(rules, seatable(len(seated), rules), KeyedDeal(seeds.deal_key(seed, 1, 0)))
     bots: dict[int, BotPlayer] = {}
-    with Stage(limits, sandboxed) as stage, contextlib.ExitStack() as cleanup:
+    with BotRunner(limits, sandboxed) as runner, contextlib.ExitStack() as cleanup:
         for seat, one in enumerate(seated):
             if one:
-                stage.install(one.bot.program, one.bot.archive)
+                runner.install(one.bot.program, one.bot.archive)
                 hello = Hello(PROTOCOL, seat, len(seated), 1, limits.move_seconds, rules)
-                bots[seat] = BotPlayer(one.name, one.bot.program, stage, hello)
+                bots[seat] = BotPlayer(one.name, one.bot.program, runner, hello)
                 cleanup.callback(bots[seat].close)
         person = _Person(terminal.ask, terminal.correct)
         players: list[Player] = [bots.get(seat) or person for seat in range(len(seated))]

@@ -14,11 +14,11 @@ from arena.programs.submission import (
     default_name,
     read_submission,
 )
-from arena.referee.stage import Stage
+from arena.referee.runner import BotRunner
 from arena.referee.trial import run_trial
+from arena.settings.model import Settings
 from arena.store import bots
 from arena.store.database import Database
-from arena.tournament.settings import Settings
 
 
 class Entered(Struct, frozen=True):
@@ -31,13 +31,13 @@ def name_paths(paths: Iterable[Path], name: str | None = None) -> dict[str, Path
     named: dict[str, Path] = {}
     for path in paths:
         if not os.path.lexists(path):
-            raise UsageError(f"There is no file or folder {path}; check the path.")
+            raise UsageError(f"There is no file or folder {path}", "check the path.")
         its_name = default_name(path) if name is None else checked_name(name)
         other = named.setdefault(its_name, path)
         if other != path and not _same_content(other, path):
             raise UsageError(
-                f"{other} and {path} would both be named {its_name!r}; "
-                "rename one, or submit each by itself with its own --name."
+                f"{other} and {path} would both be named {its_name!r}",
+                "rename one, or submit each by itself with its own --name.",
             )
     return named
 
@@ -46,21 +46,21 @@ def examine(
     named: Mapping[str, Path], settings: Settings, sandboxed: bool, check: bool
 ) -> Iterator[Submission | RefusedError]:
     """Read each bot and, with `check`, have it play a trial under these settings."""
-    stage = None
+    runner = None
     try:
         for name, path in named.items():
             try:
                 submission = read_submission(path, name)
                 if check:
-                    stage = stage or Stage(settings.limits, sandboxed)
-                    run_trial(submission, settings.game_rules, stage)
+                    runner = runner or BotRunner(settings.limits, sandboxed)
+                    run_trial(submission, settings.game_rules, runner)
             except RefusedError as refusal:
                 yield refusal
             else:
                 yield submission
     finally:
-        if stage:
-            stage.close()
+        if runner:
+            runner.close()
 
 
 def submit(

@@ -1,0 +1,1 @@
+"""The settings that flags and TOML files share."""
