@@ -25,11 +25,12 @@ class SeatReport(Struct):
     """How one bot's match went, apart from the play itself."""
 
     moves: int = 0
-    seconds: float = 0.0
+    seconds: float = 0.0  # charged for those moves
     slowest_seconds: float = 0.0
     peak_bytes: int = 0
     log: str = ""
     faults: list[FaultReport] = []
+    spent_seconds: float = 0.0  # all that was charged, with starts and replies that failed
 
 
 class PlayedGame(Struct, frozen=True):
@@ -41,6 +42,7 @@ class MatchResult(Struct, frozen=True):
     number: int
     games: list[PlayedGame]
     seats: list[SeatReport]
+    cut_short: bool = False  # A seat passed the match's budget, so there are no games.
 
 
 class GameRecord(Struct, frozen=True, kw_only=True):

@@ -93,7 +93,7 @@ class Played:
         return [unpack_play(game.play)[1] for game in self.result.games]
 
 
-def play(*bots, games=2, rules=None, sandboxed=True, runner=None, **limits):
+def play(*bots, games=2, rules=None, sandboxed=True, runner=None, budget=None, **limits):
     """A match between these sources or paths. A lone bot gets a sound opponent."""
     paths = [bot if isinstance(bot, Path) else write_bot(bot) for bot in bots]
     paths += [write_bot()] * (len(paths) == 1)
@@ -104,6 +104,7 @@ def play(*bots, games=2, rules=None, sandboxed=True, runner=None, **limits):
         tuple(bot.name for bot in seated),
         tuple(bot.program for bot in seated),
         tuple(b"deal %d" % game for game in range(games)),
+        budget_seconds=budget,
     )
     used = runner or BotRunner(Limits(**limits), sandboxed)
     try:

@@ -46,6 +46,7 @@ class Connection:
         self.pid = process.pid
         self.rounds_sent: list[Raw] = []  # The Python host may forget them, and ask again.
         self.charged = 0.0  # for the latest reply
+        self.spent = 0.0  # on all replies, with any that never came
         self.peak_bytes = 0
 
     def ask(self, message: bytes, allowance: float) -> Ready | Answer:
@@ -53,16 +54,23 @@ class Connection:
         process, reader = self._process, self._reader
         process.send(message)
         started = monotonic()
-        idle = 0.0
-        reply = reader.next_reply()
-        if reply is None and (output := process.read(_SHORTEST_LOOK)):
-            reader.feed(output)
+        idle = self.charged = 0.0
+        try:
             reply = reader.next_reply()
-        if reply is None:
-            reply, idle = self._wait(started, allowance)
+            if reply is None and (output := process.read(_SHORTEST_LOOK)):
+                reader.feed(output)
+                reply = reader.next_reply()
+            if reply is None:
+                reply, idle = self._wait(started, allowance)
+        except Fault:
+            # `_wait` has charged it up to its last look, and it may have run since.
+            since = 0.0 if self._closed else process.cpu_seconds() - self._cpu
+            self.spent += max(self.charged, since)
+            raise
         process.pause()
         cpu = process.cpu_seconds()
         self.charged = _charge(cpu - self._cpu, idle, started) if idle else cpu - self._cpu
+        self.spent += self.charged
         self._cpu = cpu
         if cpu - self._weighed_at > _WEIGH_AFTER_CPU_SECONDS:
             self._weighed_at = cpu
@@ -106,11 +114,12 @@ class Connection:
             interval, last_look = min(now - last_look, 3 * pace), now
             watched += interval
             idle += interval if was_idle else 0.0
+            self.charged = _charge(cpu, idle, started)
             if ended:
                 if reply := self._drain():
                     return reply, idle
                 raise self._death()
-            if _charge(cpu, idle, started) > allowance:
+            if self.charged > allowance:
                 raise self._silence(allowance)
         raise MachineError("The machine gave a bot no time for minutes", "is it overloaded?")
 

@@ -39,6 +39,12 @@ class Match(Struct, frozen=True):
     names: tuple[str, ...]
     programs: tuple[Program, ...]
     deal_keys: tuple[bytes, ...]
+    # The match is cut short once any one seat has been charged more than this.
+    budget_seconds: float | None = None
+
+
+class _OverBudgetError(Exception):
+    pass
 
 
 def play_game(
@@ -70,8 +76,14 @@ def play_match(match: Match, runner: BotRunner) -> MatchResult:
 
 def _play_match(match: Match, runner: BotRunner) -> MatchResult:
     seats, length = len(match.names), len(match.deal_keys)
-    players = []
+    players: list[BotPlayer] = []
     games = []
+    budget = match.budget_seconds
+
+    def check_budget(_: Round | None) -> None:
+        if budget is not None and any(player.spent_seconds > budget for player in players):
+            raise _OverBudgetError
+
     with contextlib.ExitStack() as cleanup:
         for seat, (name, program) in enumerate(zip(match.names, match.programs, strict=True)):
             hello = Hello(PROTOCOL, seat, seats, length, runner.limits.move_seconds, match.rules)
@@ -79,7 +91,11 @@ def _play_match(match: Match, runner: BotRunner) -> MatchResult:
             cleanup.callback(players[-1].close)
         for number, key in enumerate(match.deal_keys):
             game = Game(match.rules, seats, KeyedDeal(key), number)
-            play_game(game, players)
+            try:
+                play_game(game, players, None if budget is None else check_budget)
+            except _OverBudgetError:
+                reports = [player.close() for player in players]
+                return MatchResult(match.number, games=[], seats=reports, cut_short=True)
             games.append(PlayedGame(tuple(game.places), pack_play(game.seeds, game.rounds)))
         return MatchResult(match.number, games, [player.close() for player in players])
 

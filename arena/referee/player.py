@@ -40,6 +40,11 @@ class BotPlayer:
     def faults(self) -> list[FaultReport]:
         return self._report.faults
 
+    @property
+    def spent_seconds(self) -> float:
+        """All the time that the bot has been charged so far in this match."""
+        return self._report.spent_seconds + (self._connection.spent if self._connection else 0.0)
+
     def begin_game(self) -> None:
         if self._briefing is None:
             self._briefing = Briefing()
@@ -112,4 +117,5 @@ class BotPlayer:
         connection, self._connection = self._connection, None
         if connection:
             connection.close()
+            self._report.spent_seconds += connection.spent
             self._report.peak_bytes = max(self._report.peak_bytes, connection.peak_bytes)
