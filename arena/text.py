@@ -17,9 +17,9 @@ _MARKS = (
 _DECLARATION = re.compile(
     r"\A((?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*)([-\w.]+)", flags=re.ASCII
 )
-_CONTROLS = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+# Escape codes, line breaks, direction marks and halves of characters, as in a regex's brackets.
+CONTROLS = "\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = re.compile(f"[{CONTROLS}]")
 
 
 def decode(data: bytes) -> str:
@@ -62,7 +62,7 @@ def _codec(name: str) -> str | None:
 
 def one_line(text: str, limit: int | None = None) -> str:
     """`text` with escape codes, line breaks and direction marks spelt out, cut to `limit`."""
-    text = _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    text = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 

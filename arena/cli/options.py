@@ -7,7 +7,7 @@ import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
 import click
 from click.shell_completion import CompletionItem
@@ -21,12 +21,13 @@ from arena.perudo.rules import PRESETS
 from arena.programs.samples import sample_paths
 from arena.records import GameRecord
 from arena.settings.file import read_settings
-from arena.settings.model import Settings, with_flags
+from arena.settings.model import DECLARATIONS, Settings, checked, overridden
 from arena.store.database import Database, NoDatabaseError
 from arena.workbench import sources
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
+_OPPOSITES = {"independent_deals": "--duplicate-deals"}
 
 
 class NumberRange(click.FloatRange):
@@ -120,23 +121,47 @@ def format_option(*more: str) -> Callable[[Command], Command]:
     return click.option("--format", "form", type=choices, default="table", help="How to print it.")
 
 
-def _complete_preset(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
-    return [preset for preset in PRESETS if preset.startswith(start)]
+def flag_for(key: str) -> str:
+    """Spell a setting's key as its flag."""
+    return f"--{key.replace('_', '-')}"
 
 
-# Values stay text here: `Settings` checks them as it does a file's.
-rules_and_limits = stack(
-    click.option(
-        "--rules",
-        metavar="PRESET",
-        shell_complete=_complete_preset,
-        help=f"One of {', '.join(PRESETS)}.  [default: perudo]",
-    ),
-    click.option("--rule", metavar="KEY=VALUE", multiple=True, help="Change one option of them."),
-    click.option("--move-time", metavar="SECONDS", help="A bot's time for a move.  [default: 1]"),
-    click.option("--start-time", metavar="SECONDS", help="Its time to start.  [default: 10]"),
-    click.option("--memory", metavar="MB", help="The memory it may hold.  [default: 512]"),
-)
+def setting_flags(*keys: str, **helps: str) -> Callable[[Command], Command]:
+    """Give a command these settings' flags, whose values it passes on to `settings`.
+
+    A keyword replaces the help of that flag, and its default too if it states one.
+    """
+    return stack(*(_setting_flag(key, helps.get(key)) for key in keys))
+
+
+def _setting_flag(key: str, own_help: str | None) -> Callable[[Command], Command]:
+    declared, default = DECLARATIONS[key], getattr(Settings(), key)
+    assert declared.help, f"{key} is for files only"
+    words = own_help or declared.help.text
+    shown = declared.help.unset or str(default or "").removesuffix(".0")
+    if shown and "[default: " not in words:
+        words += f"  [default: {shown}]"
+    choices = PRESETS if key == "rules" else declared.choices
+    container = get_origin(declared.type)
+    # Values stay text here, and None unless given: they are checked as a file's are.
+    return click.option(
+        flag_for(key) + (f"/{_OPPOSITES[key]}" if declared.type is bool else ""),
+        default=None,
+        metavar=declared.help.metavar,
+        help=words,
+        multiple=container in (tuple, dict),
+        callback=(lambda _, __, lists: ",".join(lists) or None) if container is tuple else None,
+        shell_complete=lambda _, __, start: [one for one in choices if one.startswith(start)],
+    )
+
+
+def checked_like(key: str) -> Callable[[click.Context, click.Parameter, str | None], Any]:
+    """Make a callback that checks and converts another flag's value as this setting's is."""
+    check = DECLARATIONS[key].check
+    return lambda _, flag, value: None if value is None else check(value, flag.opts[0])
+
+
+rules_and_limits = setting_flags("rules", "rule", "move_time", "start_time", "memory")
 config_option = click.option(
     "--config", type=PATH, metavar="FILE.toml", help="Take the rules and limits from this file."
 )
@@ -146,13 +171,20 @@ save_option = click.option(
 )
 
 
+def given(flags: Mapping[str, object]) -> dict[str, object]:
+    """Keep the flags that were typed."""
+    return {key: value for key, value in flags.items() if value not in (None, ())}
+
+
 def settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
-    return with_flags(read_settings(config), flags)
+    """Read the file's settings, if there is one, and let the flags win over them."""
+    return overridden(read_settings(config), checked(given(flags), flag_for))
 
 
 def bench_settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
-    """A contest's file gives its rules and limits, and must not give away its dice."""
-    return with_flags(replace(read_settings(config), seed=None), flags)
+    """Do as `settings` does but for the file's seed: a contest must not give away its dice."""
+    unseeded = replace(read_settings(config), seed=None)
+    return overridden(unseeded, checked(given(flags), flag_for))
 
 
 @contextlib.contextmanager

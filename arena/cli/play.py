@@ -19,7 +19,7 @@ from arena.workbench.single_game import HUMAN, exhibit
 
 @click.command()
 @options.bot_argument("bots", nargs=-1, metavar="A B ...")
-@click.option("--seed", metavar="S", help="Fixes the dice.  [default: random]")
+@options.setting_flags("seed", seed="Fixes the dice.  [default: random]")
 @options.save_option
 @options.config_option
 @options.rules_and_limits

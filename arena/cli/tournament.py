@@ -11,7 +11,7 @@ from arena.cli.progress import duration, progress
 from arena.errors import ArenaError, UsageError
 from arena.execution.cluster.address import Tls
 from arena.execution.worker_log import log_to
-from arena.settings.model import Settings, checked
+from arena.settings.model import Settings
 from arena.store import bots as stored_bots
 from arena.store import tournaments
 from arena.store.database import Database
@@ -23,24 +23,18 @@ from arena.tournament.venue import open_venue
 
 @click.command()
 @click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
-@click.option("--bots", metavar="A,B", multiple=True, help="Who plays.  [default: all active]")
-@click.option("--against", metavar="A,B", multiple=True, help="Fixed opponents for every entrant.")
+@options.setting_flags("bots", "against")
 @options.rules_and_limits
-@click.option("--table-size", metavar="K", help="Seats at a table.  [default: 4, or all the bots]")
-@click.option("--games", metavar="N", help="The least that each bot plays.  [default: 400]")
-@click.option("--match-games", metavar="N", help="Games in a match.  [default: 10 at most]")
-@click.option(
-    "--independent-deals/--duplicate-deals",
-    default=None,
-    help="Fresh dice for every match, or the same for each rotation of a table.",
-)
-@click.option("--rating", metavar="SYSTEM", help="trueskill or openskill.  [default: trueskill]")
-@click.option("--seed", metavar="S", help="Fixes the schedule and the dice.  [default: secret]")
-@click.option("--name", help="A title for the tournament.")
-@click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@options.setting_flags("table_size", "games", "match_games", "independent_deals")
+@options.setting_flags("rating", "score", "seed", "name", "workers")
 @options.cluster
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
-@click.option("--extend", metavar="N", help="Add N games a bot to a finished tournament.")
+@click.option(
+    "--extend",
+    metavar="N",
+    callback=options.checked_like("games"),
+    help="Add N games a bot to a finished tournament.",
+)
 @options.tournament_option("the latest that can be resumed or extended")
 @click.option("--dry-run", is_flag=True, help="Only show its size, and estimate its time.")
 @click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
@@ -54,14 +48,12 @@ def tournament(
     tls_cert: Path | None,
     tls_key: Path | None,
     resume: bool,
-    extend: str | None,
+    extend: int | None,
     dry_run: bool,
     number: int | None,
     log: str | None,
     no_check: bool,
     form: str,
-    bots: tuple[str, ...],
-    against: tuple[str, ...],
     **flags: object,
 ) -> None:
     """Play a round-robin and print the rating table.
@@ -73,11 +65,7 @@ def tournament(
       arena tournament --table-size 2 --games 1000
       arena tournament contest.toml
     """
-    flags |= {"bots": ",".join(bots) or None, "against": ",".join(against) or None}
     _refuse_clashes(file, flags, resume, extend is not None, dry_run, number)
-    more_games = (
-        None if extend is None else checked({"games": extend}, lambda _: "--extend")["games"]
-    )
     settings = options.settings(file, flags)
     sandboxed = options.sandboxed()
     if dry_run:
@@ -90,8 +78,8 @@ def tournament(
     with open_venue(cluster, tls, settings.workers, sandboxed, output.warn) as venue:
         if resume:
             chosen = start.unfinished(database, number, venue.preflight)
-        elif more_games:
-            chosen = start.extend(database, number, more_games, venue.preflight)
+        elif extend:
+            chosen = start.extend(database, number, extend, venue.preflight)
         else:
             draft = start.draft(_known(database), settings, sandboxed, not no_check, output.warn)
             venue.preflight([bot.program for bot in draft.field], settings.limits)
@@ -116,9 +104,7 @@ def _refuse_clashes(
                 "--tournament goes with --resume or --extend", "add one, or leave it out."
             )
         return
-    given = [
-        f"--{key.replace('_', '-')}" for key, value in flags.items() if value not in (None, ())
-    ]
+    given = map(options.flag_for, options.given(flags))
     for extra in (*([file] if file else []), *given):
         if extra != "--workers":
             raise UsageError("A tournament goes on with the settings it had", f"leave out {extra}.")

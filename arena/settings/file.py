@@ -26,7 +26,7 @@ def read_settings(path: Path | None) -> Settings:
     if not table:
         raise UsageError(f"{path} holds no settings", "check that it was saved, or leave it out.")
     try:
-        values = checked(_known_keys(table), str)
+        values = checked(_known_keys(table))
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from None
     return Settings(file=path, listed=values.pop("bots", None), **values)

@@ -1,46 +1,147 @@
-"""A tournament's settings. Flags and the keys of a file are checked here, in the same way."""
+"""Declares each setting once. Flags and the keys of a file are made and checked from this.
 
-import contextlib
+A field's annotation holds its type, its range (`Meta`), how people spell it (`_Spelling`) and how
+it is presented (`Help`). What a person wrote is first read by its spelling, which is more
+forgiving than JSON's, and `msgspec.convert` then holds it to the type and the range.
+"""
+
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Meta, Struct, ValidationError, convert
+from msgspec.structs import fields, replace
 
 from arena import text
 from arena.errors import UsageError
 from arena.perudo.options import canonical, make_rules
-from arena.perudo.rules import MAX_PLAYERS, Rules
-from arena.rating.systems import SYSTEMS
+from arena.perudo.rules import MAX_PLAYERS, PRESETS, Rules
 from arena.referee.faults import Limits
 
 _DEFAULT = Limits()
 
 
-class Settings(Struct, frozen=True, kw_only=True):
-    """`None` leaves the choice to the arena."""
+class Help(Struct, frozen=True):
+    """Presents a setting that a command may offer."""
 
-    name: str | None = None
-    bots: tuple[str, ...] | None = None
-    against: tuple[str, ...] | None = None
-    rules: str = "perudo"
-    rule: dict[str, object] = {}
-    table_size: int | None = None
-    games: int = 400
-    match_games: int | None = None
-    independent_deals: bool = False
-    rating: str = "trueskill"
-    seed: str | None = None
-    workers: int | None = None
-    move_time: float = _DEFAULT.move_seconds
-    start_time: float = _DEFAULT.start_seconds
-    memory: int = _DEFAULT.memory_mb
+    metavar: str | None
+    text: str
+    unset: str | None = None  # what happens if it is left at None
+
+
+class _Spelling(Struct, frozen=True):
+    """Reads what a person wrote. `wanted` says what would do, given `range` and `choices`."""
+
+    read: Callable[[Any], object]
+    wanted: str
+
+
+def _number(value: object) -> float:
+    return float(str(value))
+
+
+def _word(value: object) -> str:
+    return canonical(str(value))
+
+
+def _line(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _moment(value: object) -> datetime:
+    if ":" not in str(value):
+        raise ValueError("A date alone could mean its start or its end.")
+    return datetime.fromisoformat(str(value).strip()).astimezone()
+
+
+def _names(value: object) -> list[str]:
+    items = text.comma_separated(value) if isinstance(value, str) else value
+    return [item.strip() for item in convert(items, list[str])]
+
+
+def _pairs(value: object) -> dict[str, object]:
+    if not isinstance(value, dict):
+        items = convert([value] if isinstance(value, str) else value, list[str])
+        value = dict(item.split("=", 1) for item in items)
+    return {canonical(key): setting for key, setting in value.items()}
+
+
+_FROM_TO = "from {range.ge} to {range.le}"
+_CHOICE = _Spelling(_word, "{choices}")
+_PRESET = _Spelling(
+    lambda value: value, 'the name of a preset, such as "perudo", and change options with rule'
+)
+_Whole = Annotated[int, _Spelling(_number, f"a whole number {_FROM_TO}")]
+_Megabytes = Annotated[int, _Spelling(_number, f"a whole number of megabytes {_FROM_TO}")]
+_Seconds = Annotated[
+    float,
+    Meta(ge=0.001, le=3600),
+    _Spelling(_number, f"a number of seconds {_FROM_TO}, such as 0.05"),
+]
+_Switch = Annotated[bool, _Spelling(_word, "true or false")]
+_Line = Annotated[
+    str, Meta(pattern=rf"\A[^{text.CONTROLS}]+\Z"), _Spelling(_line, "one line of text")
+]
+_Moment = Annotated[
+    datetime, _Spelling(_moment, "a date and a time, such as 2030-05-01T17:00:00+02:00")
+]
+_Names = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"\A[^\0]+\Z")], ...],
+    Meta(min_length=1),
+    _Spelling(_names, "a list of bots, with none left blank"),
+]
+_Pairs = Annotated[dict[str, object], _Spelling(_pairs, "KEY=VALUE, such as dice=3")]
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Holds what a tournament or a contest is to be. `None` leaves the choice to the arena."""
+
+    name: Annotated[_Line, Help("TEXT", "A title for the tournament.")] | None = None
+    bots: Annotated[_Names, Help("A,B", "Who plays.", "all active")] | None = None
+    against: Annotated[_Names, Help("A,B", "Fixed opponents for every entrant.")] | None = None
+    rules: Annotated[str, _PRESET, Help("PRESET", f"One of {', '.join(PRESETS)}.")] = "perudo"
+    rule: Annotated[_Pairs, Help("KEY=VALUE", "Change one option of them.")] = {}
+    table_size: (
+        Annotated[
+            _Whole, Meta(ge=2, le=MAX_PLAYERS), Help("K", "Seats at a table.", "4, or all the bots")
+        ]
+        | None
+    ) = None
+    games: Annotated[
+        _Whole, Meta(ge=1, le=10_000_000), Help("N", "The least that each bot plays.")
+    ] = 400
+    match_games: (
+        Annotated[_Whole, Meta(ge=1, le=10_000), Help("N", "Games in a match.", "10 at most")]
+        | None
+    ) = None
+    independent_deals: Annotated[
+        _Switch, Help(None, "Fresh dice for every match, or the same for each rotation of a table.")
+    ] = False
+    rating: Annotated[
+        Literal["trueskill", "openskill"], _CHOICE, Help("SYSTEM", "trueskill or openskill.")
+    ] = "trueskill"
+    score: Annotated[
+        Literal["places", "wins"],
+        _CHOICE,
+        Help("places|wins", "What counts: every place, or only winning."),
+    ] = "places"
+    seed: Annotated[_Line, Help("S", "Fixes the schedule and the dice.", "secret")] | None = None
+    workers: (
+        Annotated[_Whole, Meta(ge=1, le=256), Help("W", "Matches played at once.", "one a core")]
+        | None
+    ) = None
+    move_time: Annotated[_Seconds, Help("SECONDS", "A bot's time for a move.")] = (
+        _DEFAULT.move_seconds
+    )
+    start_time: Annotated[_Seconds, Help("SECONDS", "Its time to start.")] = _DEFAULT.start_seconds
+    memory: Annotated[
+        _Megabytes, Meta(ge=32, le=1_000_000), Help("MB", "The memory it may hold.")
+    ] = _DEFAULT.memory_mb
     # For a live contest.
-    closes_at: datetime | None = None
-    bots_per_owner: int = 1
-    uploads_per_hour: int = 60
+    closes_at: _Moment | None = None
+    bots_per_owner: Annotated[_Whole, Meta(ge=1, le=100)] = 1
+    uploads_per_hour: Annotated[_Whole, Meta(ge=1, le=100_000)] = 60
     # The file that these came from, and its own `bots`, which may be paths relative to it.
     file: Path | None = None
     listed: tuple[str, ...] | None = None
@@ -54,122 +155,49 @@ class Settings(Struct, frozen=True, kw_only=True):
         return Limits(self.move_time, self.start_time, self.memory)
 
 
-def with_flags(settings: Settings, flags: Mapping[str, object]) -> Settings:
-    """Flags that were given win; `--rule` wins one option at a time."""
-    given = {key: value for key, value in flags.items() if value not in (None, ())}
-    changes = checked(given, lambda key: f"--{key.replace('_', '-')}")
-    changes["rule"] = {**settings.rule, **changes.get("rule", {})}
-    return replace(settings, **changes)
+class Declaration:
+    """Takes apart the annotation of one field of `Settings`."""
 
+    def __init__(self, key: str, annotation: Any) -> None:
+        self._key = key
+        self._annotation = annotation
+        self.type, *extras = get_args(annotation)
+        by_class = {type(extra): extra for extra in extras}
+        self._spelling: _Spelling = by_class[_Spelling]
+        self._range: Meta | None = by_class.get(Meta)
+        self.help: Help | None = by_class.get(Help)
+        self.choices = get_args(self.type) if get_origin(self.type) is Literal else ()
 
-def checked(values: Mapping[str, object], spell: Callable[[str], str]) -> dict[str, Any]:
-    """The values in their proper types. `spell` gives a key as its user wrote it."""
-    changes: dict[str, Any] = {}
-    for key, value in values.items():
+    def check(self, value: object, written_as: str) -> Any:
+        """Return the value in its proper type. `written_as` is the setting's name in an error."""
         try:
-            changes[key] = KEYS[key](value)
-        except ValueError as wanted:
-            shown = "that" if key == "seed" else text.one_line(repr(value), 60)
-            raise UsageError(f"{spell(key)} cannot be {shown}", f"use {wanted}.") from None
+            return convert(self._spelling.read(value), self._annotation, strict=False)
+        except (ValidationError, ValueError, OverflowError):
+            shown = "that" if self._key == "seed" else text.one_line(repr(value), 60)
+            choices = " or ".join(self.choices)
+            wanted = self._spelling.wanted.format(range=self._range, choices=choices)
+            raise UsageError(f"{written_as} cannot be {shown}", f"use {wanted}.") from None
+
+
+def _without_none(annotation: Any) -> Any:
+    return get_args(annotation)[0] if get_origin(annotation) is Union else annotation
+
+
+DECLARATIONS = {
+    field.name: Declaration(field.name, annotation)
+    for field in fields(Settings)
+    if get_origin(annotation := _without_none(field.type)) is Annotated
+}
+KEYS = tuple(DECLARATIONS)
+
+
+def checked(values: Mapping[str, object], spell: Callable[[str], str] = str) -> dict[str, Any]:
+    """Return the values in their proper types. `spell` gives a key as its user wrote it."""
+    changes = {key: DECLARATIONS[key].check(value, spell(key)) for key, value in values.items()}
     make_rules(changes.get("rules", "perudo"), changes.get("rule", {}))
     return changes
 
 
-# Each converter raises ValueError with a description of what it would take.
-
-
-def _whole(low: int, high: int, unit: str = "") -> Callable[[object], int]:
-    def convert(value: object) -> int:
-        number = _number(value)
-        if not (low <= number <= high and number.is_integer()):
-            raise ValueError(f"a whole number{unit} from {low} to {high}")
-        return int(number)
-
-    return convert
-
-
-def _seconds(value: object) -> float:
-    if not 0.001 <= _number(value) <= 3600:
-        raise ValueError("a number of seconds from 0.001 to 3600, such as 0.05")
-    return _number(value)
-
-
-def _number(value: object) -> float:
-    try:
-        return float(str(value))
-    except ValueError:
-        return float("nan")  # which lies in no range
-
-
-def _switch(value: object) -> bool:
-    word = str(value).strip().casefold()
-    if word not in ("true", "false"):
-        raise ValueError("true or false")
-    return word == "true"
-
-
-def _words(value: object) -> str:
-    if type(value) not in (str, int) or not str(value) or text.one_line(str(value)) != str(value):
-        raise ValueError("one line of text")
-    return str(value)
-
-
-def _preset(value: object) -> str:
-    if not isinstance(value, str):
-        raise ValueError('the name of a preset, such as "perudo", and change options with rule')
-    return value
-
-
-def _moment(value: object) -> datetime:
-    """A date alone could mean its start or its end, so it is refused."""
-    with contextlib.suppress(ValueError, OverflowError):
-        if ":" in str(value):
-            return datetime.fromisoformat(str(value).strip()).astimezone()
-    raise ValueError("a date and a time, such as 2030-05-01T17:00:00+02:00")
-
-
-def _system(value: object) -> str:
-    if (name := canonical(str(value))) not in SYSTEMS:
-        raise ValueError(" or ".join(SYSTEMS))
-    return name
-
-
-def _names(value: object) -> tuple[str, ...]:
-    items = text.comma_separated(value) if isinstance(value, str) else value
-    if not isinstance(items, list | tuple) or not items:
-        raise ValueError("a list of bots")
-    if not all(isinstance(item, str) and item.strip() and "\0" not in item for item in items):
-        raise ValueError("a list of bots, with none left blank")
-    return tuple(item.strip() for item in items)
-
-
-def _overrides(value: object) -> dict[str, object]:
-    if isinstance(value, dict):
-        return {canonical(key): setting for key, setting in value.items()}
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list | tuple) or not all("=" in str(item) for item in items):
-        raise ValueError("KEY=VALUE, such as dice=3")
-    pairs = (str(item).split("=", 1) for item in items)
-    return {canonical(key): setting for key, setting in pairs}
-
-
-KEYS: dict[str, Callable[[object], object]] = {
-    "name": _words,
-    "bots": _names,
-    "against": _names,
-    "rules": _preset,
-    "rule": _overrides,
-    "table_size": _whole(2, MAX_PLAYERS),
-    "games": _whole(1, 10_000_000),
-    "match_games": _whole(1, 10_000),
-    "independent_deals": _switch,
-    "rating": _system,
-    "seed": _words,
-    "workers": _whole(1, 256),
-    "move_time": _seconds,
-    "start_time": _seconds,
-    "memory": _whole(32, 1_000_000, " of megabytes"),
-    "closes_at": _moment,
-    "bots_per_owner": _whole(1, 100),
-    "uploads_per_hour": _whole(1, 100_000),
-}
+def overridden(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Lay checked values over the settings. `rule` is laid over one option at a time."""
+    return replace(settings, **{**changes, "rule": settings.rule | changes.get("rule", {})})

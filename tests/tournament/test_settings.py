@@ -1,12 +1,14 @@
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from arena.cli import options
 from arena.cli.tournament import tournament
 from arena.errors import UsageError
 from arena.perudo.rules import Rules
 from arena.settings.file import read_settings
-from arena.settings.model import KEYS, with_flags
+from arena.settings.model import KEYS
 from tests.support import PLAIN, write_bot
 
 CLEAN = 'name = "Olé"\nrules = "calza"\ntable_size = 3\n[rule]\npalifico = "never"\ncalza = false\n'
@@ -41,6 +43,14 @@ def test_how_a_file_was_saved_makes_no_difference(saved):
         ("[rule]\ngames = 3", "move it above [rule]"),
         ("[rules]\ndice = 3", "the name of a preset"),
         ("games = true", "games cannot be True"),
+        ("games = nan", "use a whole number from 1 to 10000000"),
+        ("start_time = nan", "use a number of seconds from 0.001 to 3600"),
+        ("workers = 'null'", "workers cannot be 'null'"),
+        ("score = 'points'", "use places or wins"),
+        ('name = "a\\n"', "one line of text"),
+        ("seed = 1.5", "seed cannot be that"),
+        ("closes_at = 2030-05-01", "a date and a time"),
+        ("bots = ['a', ' ']", "none left blank"),
         ("bots = []", "a list of bots"),
         ("move-time = 1\nmove_time = 2", "given twice"),
         ("rules = perudo", "line 1"),
@@ -56,9 +66,50 @@ def test_a_wrong_file_is_refused_with_the_cause(content, said):
 
 def test_flags_win_over_the_file_one_option_at_a_time():
     flags = {"table_size": "2", "rule": ("calza=true",), "games": None}
-    settings = with_flags(read(f"games = 7\n{CLEAN}"), flags)
+    settings = options.settings(read(f"games = 7\n{CLEAN}").file, flags)
     assert (settings.table_size, settings.games) == (2, 7)
     assert (settings.game_rules.calza, settings.game_rules.palifico) == (True, "never")
+
+
+@pytest.mark.parametrize(
+    ("key", "written", "meant"),
+    [
+        *(("games", written, 1000) for written in ("'1e3'", "1e3", "' +01_000 '", "'1000.0'")),
+        ("move_time", "'.5'", 0.5),
+        ("move_time", "2", 2.0),
+        ("independent_deals", "' True'", True),
+        ("independent_deals", "'FALSE'", False),
+        ("rating", "'OpenSkill'", "openskill"),
+        ("score", "'Wins'", "wins"),
+        ("seed", "7", "7"),
+        ("name", "'null'", "null"),
+        ("against", """'a, "b,c"'""", ("a", "b,c")),
+    ],
+)
+def test_a_value_may_be_spelt_as_people_do(key, written, meant):
+    assert repr(getattr(read(f"{key} = {written}"), key)) == repr(meant)
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("", {}),
+        ("--bots=", {}),
+        ("--bots a,b --bots c", {"bots": ("a", "b", "c")}),
+        ("--rule dice=2 --rule calza=on", {"rule": {"dice": "2", "calza": "on"}}),
+        ("--duplicate-deals", {"independent_deals": False}),
+        ("--score WINS", {"score": "wins"}),
+    ],
+)
+def test_only_the_flags_that_were_typed_change_a_setting(words, meant):
+    in_file = read("independent_deals = true\ngames = 7")
+    parsed = tournament.make_context("tournament", words.split()).params
+    flags = {key: value for key, value in parsed.items() if key in KEYS}
+    assert options.settings(in_file.file, flags) == replace(in_file, **meant)
+
+
+def test_an_extension_is_checked_as_games_are(arena):
+    assert "--extend cannot be '0'; use a whole" in arena.error("tournament", "--extend", 0)
 
 
 def test_every_key_is_a_flag():
