@@ -2,62 +2,53 @@
 
 import codecs
 import csv
+import io
 import re
 import unicodedata
 from collections.abc import Sequence
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16's, with which it starts
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
-# The form that Python and editors share, on the first or second line.
-_DECLARATION = re.compile(
-    r"\A((?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*)([-\w.]+)", flags=re.ASCII
-)
+from arena.errors import UsageError
+
 # Escape codes, line breaks, direction marks and halves of characters, as in a regex's brackets.
 CONTROLS = "\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
 _CONTROL = re.compile(f"[{CONTROLS}]")
 
 
-def decode(data: bytes) -> str:
-    """A text file's content, with plain newlines and any declared encoding changed to UTF-8.
+def decode(data: bytes, subject: str) -> str:
+    """Read a text file by its byte-order mark or its `# coding:` line, or else as UTF-8.
 
-    Raises `ValueError` with words that follow the file's name.
+    Newlines come out plain. `subject` is the file as an error's sentence should open with it.
     """
-    encoding = _encoding(data)
+    import webencodings
+
+    hint = "save it as UTF-8."
+    if 0 in data[:2] or data[2:4] == b"\0\0":  # These would decode, to text full of NULs.
+        raise UsageError(f"{subject} is binary, UTF-32, or UTF-16 with no byte-order mark", hint)
+    name = _declared_encoding(data)
     try:
-        text = data.decode(encoding)
+        unmarked = webencodings.Encoding(name, codecs.lookup(name))
+        text: str = webencodings.decode(data, unmarked, errors="strict")[0]
         text.encode()  # A few codecs can yield lone surrogates.
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"is not {encoding} text at line {line}; save it as UTF-8.") from None
-    except (LookupError, UnicodeError):
-        raise ValueError(f"cannot be read as {encoding} text; save it as UTF-8.") from None
-    text = text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
-    declared = _DECLARATION.match(text[:1024])
-    if declared and _codec(declared[2]):
-        return f"{declared[1]}utf-8{text[declared.end() :]}"
-    return text
+        name = error.encoding.upper() if error.encoding.startswith("utf") else name
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{subject} is not {name} text at line {line}", hint) from None
+    except UnicodeError:
+        raise UsageError(f"{subject} cannot be read as {name} text", hint) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if len(data) > 1 and 0 in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    declared = _DECLARATION.match(data[:1024].decode("latin-1").replace("\r\n", "\n"))
-    return (declared and _codec(declared[2])) or "UTF-8"
+def _declared_encoding(data: bytes) -> str:
+    import tokenize
 
-
-def _codec(name: str) -> str | None:
+    # It refuses first lines that are not UTF-8, though they may be what declares so.
+    head = data[:1024].decode("ascii", "ignore").encode()
     try:
-        return codecs.lookup(name).name
-    except LookupError:
-        return None
+        name = tokenize.detect_encoding(io.BytesIO(head).readline)[0]
+        "".encode(name)
+    except (SyntaxError, LookupError, UnicodeError):  # Such as "# Huffman coding: hex digits".
+        return "utf-8"
+    return name
 
 
 def one_line(text: str, limit: int | None = None) -> str:

@@ -20,7 +20,7 @@ _TURNS_A_WORKER, _TURNS_ON_A_CLUSTER = 4, 1000
 
 
 def _require_web() -> None:
-    if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "uvicorn"))):
+    if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "tomli_w", "uvicorn"))):
         raise ArenaError("This needs the web pages", "install perudo-arena with its [web] extra.")
 
 

@@ -73,10 +73,7 @@ def owner_name(typed: str) -> str:
 
 def read_names(path: Path) -> list[str]:
     """One name a line, as a person types them or a spreadsheet saves one column."""
-    try:
-        lines = text.decode(path.read_bytes()).split("\n")
-    except ValueError as error:
-        raise UsageError(f"{path} {error}") from None
+    lines = text.decode(path.read_bytes(), str(path)).split("\n")
     names: list[str] = []
     for number, line in enumerate(lines, 1):
         line = " ".join(line.strip(",; \t\xa0").replace("\t", ";").split())

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from arena import text
+from arena.errors import UsageError
 from arena.lab._views import is_sound
 from arena.records import EXPORT_FORMAT, GameRecord
 
@@ -18,9 +19,9 @@ class _Head(msgspec.Struct):
 def read_games(path: str | PathLike[str]) -> list[GameRecord]:
     """Raises `ValueError`, naming the line, unless each is a game that the rules allow."""
     try:  # A shell on Windows saves what it is piped as UTF-16.
-        lines = text.decode(Path(path).read_bytes()).split("\n")
-    except ValueError as error:
-        raise ValueError(f"{path} {error}") from None
+        lines = text.decode(Path(path).read_bytes(), str(path)).split("\n")
+    except UsageError as error:
+        raise ValueError(str(error)) from None
     records = []
     for number, line in enumerate(lines, 1):
         try:

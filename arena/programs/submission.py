@@ -1,7 +1,9 @@
 """From a path to a named bot, ready to store. No bot code is run, imported or compiled here."""
 
+import codecs
 import io
 import os
+import re
 import unicodedata
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -17,6 +19,8 @@ from arena.programs.runtimes import RUNTIMES
 MAX_NAME = 255
 _ELF = b"\x7fELF"
 _SOURCE_SUFFIXES = (".py", ".js")
+# The form that Python and editors share, on the first or second line.
+_CODING_LINE = re.compile(r"\A(?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*([-\w.]+)", re.ASCII)
 _ADVICE_BY_SUFFIX = {
     ".ipynb": "is a notebook; export its code as a .py file with a play function.",
     ".java": "is Java source; compile it and submit the .jar.",
@@ -60,10 +64,14 @@ def checked_name(name: str) -> str:
 def read_submission(path: Path, name: str) -> Submission:
     try:
         files, entry, filename = _read(path)
-        files = {inner: _normalised(inner, content, entry) for inner, content in files.items()}
+        for inner, content in files.items():
+            subject = str(path) if inner == entry else f"{path} holds {inner}, which"
+            files[inner] = _normalised(inner, content, subject)
         _check_entry(entry, files[entry])
     except UnfitError as error:
         raise RefusedError(f"{path} {error}") from None
+    except UsageError as error:
+        raise RefusedError(error.cause, error.hint) from None
     except OSError as error:
         raise RefusedError(f"{error.filename or path} can't be read: {error.strerror}.") from None
     program = Program(digest_of(files), entry, text.one_line(filename))
@@ -98,14 +106,24 @@ def _find_entry(files: dict[str, bytes]) -> tuple[dict[str, bytes], str, str]:
     return files, filename.lower(), filename
 
 
-def _normalised(path: str, content: bytes, entry: str) -> bytes:
-    """Source as UTF-8 with plain newlines, so that how it was saved makes no new version."""
+def _normalised(path: str, content: bytes, subject: str) -> bytes:
+    """Make source UTF-8 with plain newlines, so that how it was saved makes no new version."""
     if PurePosixPath(path).suffix.lower() not in _SOURCE_SUFFIXES:
         return content
+    source = text.decode(content, subject)
+    declared = _CODING_LINE.match(source[:1024])
+    # Python also knows names that are no codec's, such as Emacs's "latin-1-unix".
+    if declared and (_is_codec(declared[1]) or text.decode(source.encode(), subject) != source):
+        source = f"{source[: declared.start(1)]}utf-8{source[declared.end(1) :]}"
+    return source.encode()
+
+
+def _is_codec(name: str) -> bool:
     try:
-        return text.decode(content).encode()
-    except ValueError as error:
-        raise UnfitError(str(error) if path == entry else f"holds {path}, which {error}") from None
+        codecs.lookup(name)
+    except LookupError:
+        return False
+    return True
 
 
 def _check_entry(entry: str, content: bytes) -> None:

@@ -38,13 +38,11 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
-        if len(data) > _MAX_BYTES:
-            raise ValueError("is too large for a tournament's file; check the path.")
-        source = text.decode(data)
     except OSError as error:
         raise UsageError(f"{path} can't be read: {error.strerror}", "check the path.") from None
-    except ValueError as error:
-        raise UsageError(f"{path} {error}") from None
+    if len(data) > _MAX_BYTES:
+        raise UsageError(f"{path} is too large for a tournament's file", "check the path.")
+    source = text.decode(data, str(path))
     if _ENDLESS_KEY.search(source):
         raise UsageError(f"{path} {_TOO_DEEP}")
     try:

@@ -38,13 +38,34 @@ def refusal(path):
         SOURCE.replace("\n", "\r").encode(),
         SOURCE.replace("\n", "\r\n").encode("utf-16"),
         codecs.BOM_UTF16_BE + SOURCE.encode("utf-16-be"),
-        SOURCE.encode("utf-16-le"),
+        codecs.BOM_UTF8 + SOURCE.replace("utf-8", "latin-1").encode(),
+        SOURCE.replace("utf-8", "UTF8").encode(),
+        SOURCE.replace("utf-8", "latin-1-unix").encode("latin-1"),
         SOURCE.replace("utf-8", "latin-1").encode("latin-1"),
     ],
 )
 def test_how_source_was_saved_makes_no_difference(saved):
     Path("BOT.PY").write_bytes(saved)
     assert unpack(read("BOT.PY").archive) == {"bot.py": SOURCE.encode()}
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "stored"),
+    [
+        ("bot.py", b"# Jos\xe9\n# coding: cp1252\n", "# José\n# coding: utf-8\n"),
+        ("bot.py", b"# Huffman coding: tables\n", "# Huffman coding: tables\n"),
+        ("bot.js", b"// coding: latin-1\n", "// coding: utf-8\n"),
+    ],
+)
+def test_a_coding_line_is_stored_as_it_always_was(name, saved, stored):
+    Path(name).write_bytes(saved)
+    assert unpack(read(name).archive) == {name: stored.encode()}
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32", "utf-32-be"])
+def test_an_encoding_that_is_not_read_is_named(encoding):
+    said = refusal(zipped({"bot.py": SOURCE, "more.py": SOURCE.encode(encoding)}))
+    assert said.startswith("bot.zip holds more.py, which is binary, UTF-32, or UTF-16 with no")
 
 
 def test_an_undeclared_encoding_is_refused_with_its_line():
