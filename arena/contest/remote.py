@@ -1,10 +1,6 @@
 """Sends a bot to a contest's server."""
 
-import secrets
-import urllib.request
-from http.client import HTTPException
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
 import msgspec
@@ -17,6 +13,7 @@ from arena.store.bots import Change
 
 _PATIENCE_SECONDS = 600
 _MAX_ANSWER_BYTES = 1024 * 1024
+_CHECK = "check the address."
 
 
 class Receipt(Struct, frozen=True):
@@ -35,42 +32,59 @@ class Problem(Struct, frozen=True):
 
 
 def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
+    """Upload the bot at `path`. Raises `RefusedError`, in the server's words, if it says no."""
     if urlsplit(server).scheme not in ("http", "https") or not urlsplit(server).hostname:
-        raise UsageError(f"--server cannot be {server!r}", "use the contest's https:// address.")
-    if not (token.isascii() and token.isprintable()):
+        raise UsageError(f"{server!r} is no server's address", "use the contest's https:// one.")
+    if not (token and token.isascii() and token.isprintable()):
         raise UsageError("That is not a token", "paste the one that the organiser gave you.")
-    request = _request(f"{server.rstrip('/')}/api/bots", path, label)
-    request.add_unredirected_header("Authorization", f"Bearer {token}")
+    accepted, answer = _post(server, token, _as_one_file(path), label)
     try:
-        try:
-            with urllib.request.build_opener().open(request, timeout=_PATIENCE_SECONDS) as answer:
-                return msgspec.json.decode(answer.read(_MAX_ANSWER_BYTES), type=Receipt)
-        except HTTPError as error:
-            problem = msgspec.json.decode(error.read(_MAX_ANSWER_BYTES), type=Problem)
-            raise RefusedError(problem.error, detail=problem.detail) from None
-    except (OSError, HTTPException) as error:
-        why = getattr(error, "reason", error)
-        raise ArenaError(f"{server} can't be reached ({why})", "check the address.") from None
+        if accepted:
+            return msgspec.json.decode(answer, type=Receipt)
+        problem = msgspec.json.decode(answer, type=Problem)
     except (msgspec.DecodeError, ValueError):
-        raise ArenaError(
-            f"{server} did not answer as an arena does", "check the address."
-        ) from None
+        raise ArenaError(f"{server} did not answer as an arena does", _CHECK) from None
+    raise RefusedError(problem.error, detail=problem.detail)
 
 
-def _request(url: str, path: Path, label: str | None) -> urllib.request.Request:
+def _as_one_file(path: Path) -> tuple[str, bytes]:
     bot = read_submission(path, "")
     files = unpack(bot.archive)
-    alone = len(files) == 1 and path.suffix.lower() != ".zip"
-    filename = bot.program.filename.replace('"', "_") if alone else "bot.zip"
-    parts = {
-        f'name="file"; filename="{filename}"': files[bot.program.entry] if alone else bot.archive
-    }
-    if label:
-        parts['name="label"'] = label.encode()
-    edge = secrets.token_hex(16)
-    body = b"".join(
-        f"--{edge}\r\nContent-Disposition: form-data; {what}\r\n\r\n".encode() + content + b"\r\n"
-        for what, content in parts.items()
-    )
-    kind = {"Content-Type": f"multipart/form-data; boundary={edge}"}
-    return urllib.request.Request(url, body + f"--{edge}--\r\n".encode(), kind)
+    if len(files) == 1 and path.suffix.lower() != ".zip":
+        return bot.program.filename.replace('"', "_"), files[bot.program.entry]
+    return "bot.zip", bot.archive
+
+
+def _post(
+    server: str, token: str, file: tuple[str, bytes], label: str | None
+) -> tuple[bool, bytes]:
+    """Return whether the server took the file, and the start of its answer."""
+    import ssl  # These are slow to import, and the site needs only this module's structs.
+    from urllib.request import getproxies, proxy_bypass
+
+    import httpx
+
+    # Left to read the environment, httpx fails on any proxy that it can't use, such as a SOCKS
+    # one in ALL_PROXY, even if that is not the one for this address.
+    address = urlsplit(server)
+    proxy = None if proxy_bypass(address.netloc) else getproxies().get(address.scheme)
+    answer = b""
+    try:
+        with httpx.stream(
+            "POST",
+            f"{server.rstrip('/')}/api/bots",
+            files={"file": file},
+            data={"label": label} if label else None,
+            headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
+            follow_redirects=False,  # The token is for this server alone.
+            proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
+            trust_env=False,
+            verify=ssl.create_default_context(),  # the system's authorities, or SSL_CERT_FILE
+            timeout=_PATIENCE_SECONDS,
+        ) as response:
+            for chunk in response.iter_raw():
+                if len(answer := answer + chunk) > _MAX_ANSWER_BYTES:
+                    break
+    except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+        raise ArenaError(f"{server} can't be reached ({error})", _CHECK) from None
+    return response.is_success, answer

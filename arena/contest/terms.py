@@ -1,6 +1,5 @@
 """What entrants are told of a contest. It never holds the seed. Its fields are public."""
 
-import json
 from datetime import UTC
 
 from msgspec import Struct
@@ -27,11 +26,12 @@ class Terms(Struct, frozen=True):
     refusal: str | None  # why uploads are not taken now
 
     def as_toml(self) -> str:
-        """For `--config`."""
+        """Write the rules and limits as a settings file, for an entrant to play by at home."""
+        import tomli_w  # It comes with the web extra.
+
         keys = ("name", "table_size", "match_games", "move_time", "start_time", "memory")
-        lines = [_line(key, getattr(self, key)) for key in keys if getattr(self, key) is not None]
-        rules = [_line(key, value) for key, value in asdict(self.rules).items()]
-        return "\n".join([*lines, "", "[rule]", *rules, ""])
+        table = {key: value for key in keys if (value := getattr(self, key)) is not None}
+        return tomli_w.dumps({**table, "rule": asdict(self.rules)})
 
 
 def terms_of(settings: Settings, obstacle: str | None) -> Terms:
@@ -49,7 +49,3 @@ def terms_of(settings: Settings, obstacle: str | None) -> Terms:
         closes_at=f"{closes.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if closes else None,
         refusal=obstacle or closed(settings),
     )
-
-
-def _line(key: str, value: object) -> str:
-    return f"{key} = {json.dumps(value, ensure_ascii=False)}"  # These are written alike in TOML.
