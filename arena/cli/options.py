@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
 import click
+from click.core import ParameterSource
 from click.shell_completion import CompletionItem
 from msgspec.structs import replace
 
@@ -50,8 +51,10 @@ def stack(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def _remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+    """Keep a typed value apart from a variable's, which click reads at every level of a command."""
     if value not in (None, False):
-        ctx.meta[f"arena.{parameter.name}"] = value
+        typed = ctx.get_parameter_source(str(parameter.name)) is ParameterSource.COMMANDLINE
+        ctx.meta[f"arena.{parameter.name if typed else parameter.envvar}"] = value
 
 
 # These two work before the command's name and after it.
@@ -59,6 +62,7 @@ common = stack(
     click.option(
         "--db",
         metavar="PATH|URL",
+        envvar="ARENA_DB",
         callback=_remember,
         expose_value=False,
         help="The database. Also ARENA_DB.  [default: arena.db]",
@@ -86,20 +90,22 @@ def database_if_any() -> Database | None:
 
 
 def _target() -> str:
-    given: str | None = click.get_current_context().meta.get("arena.db")
-    return (os.environ.get("ARENA_DB") or "arena.db") if given is None else given
+    meta = click.get_current_context().meta
+    return str(meta.get("arena.db", meta.get("arena.ARENA_DB", "arena.db")))
 
 
 def resume_command() -> str:
-    """It repeats a `--db`, though not a URL, which may hold a password."""
+    """Give the command that resumes, with any typed `--db` but a URL: it may hold a password."""
     target = click.get_current_context().meta.get("arena.db")
     where = "" if target is None else f" --db {'URL' if '://' in target else shlex.quote(target)}"
     return f"`arena tournament --resume{where}`"
 
 
 def sandboxed() -> bool:
+    """Say whether bots are to be confined, which they are unless someone clearly said not."""
     if click.get_current_context().meta.get("arena.no_sandbox"):
         return False
+    # Not `envvar`: click 8.2 takes any value of a flag's variable for yes, even "0".
     word = os.environ.get("ARENA_NO_SANDBOX", "").strip().casefold()
     if word not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
         raise UsageError(f"ARENA_NO_SANDBOX cannot be {word!r}", "use 1, or unset it.")
