@@ -30,6 +30,13 @@ class Hello(Struct, frozen=True, tag="hello"):
     rules: Rules
 
 
+def greeting(
+    rules: Rules, seat: int = 0, players: int = 2, games: int = 1, move_seconds: float = 1.0
+) -> Hello:
+    """Make the message that opens a match for one seat."""
+    return Hello(PROTOCOL, seat, players, games, move_seconds, rules)
+
+
 class Turn(Struct, Generic[Finished], frozen=True, gc=False, tag="turn"):
     id: int
     game: int

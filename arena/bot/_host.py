@@ -24,7 +24,7 @@ from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
 from arena.perudo.moves import Dudo, FaultKind, Round
 from arena.perudo.rules import Rules
-from arena.protocol import HOST_RECALL, HOST_REPORT, PROTOCOL, Briefing, Hello, Turn
+from arena.protocol import HOST_RECALL, HOST_REPORT, Briefing, Hello, Turn, greeting
 
 _decode_hello = msgspec.json.Decoder(Hello).decode
 _decode_turn = msgspec.json.Decoder(Turn[msgspec.Raw]).decode
@@ -125,7 +125,7 @@ def _prepare() -> None:
 def rehearse() -> None:
     """Run the common paths in a template, so that each bot that it forks finds them warm."""
     _prepare()
-    hello = _decode_hello(_encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())))
+    hello = _decode_hello(_encode(greeting(Rules())))
     game = Game(hello.rules, 2, KeyedDeal(b"rehearsal"))
     briefing, history = Briefing[Round](), History()
     exec(compile("def play(view: int) -> int: return view.real + 1", "rehearsal", "exec"), {})

@@ -11,7 +11,7 @@ from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Bid, Hand, PlacedBid, Round
 from arena.perudo.rules import FACES, Rules
-from arena.protocol import PROTOCOL, Hello, Turn, bids_shown, shown_to_bots
+from arena.protocol import Turn, bids_shown, greeting, shown_to_bots
 
 _DEFAULT = Rules()
 
@@ -77,12 +77,17 @@ class State:
         game = self._game
         seat = game.seat if seat is None else range(len(game.hands))[seat]
         on_turn = seat == game.seat
-        hello = Hello(PROTOCOL, seat, len(game.hands), 1, 1.0, game.rules)
+        hello = greeting(game.rules, seat, len(game.hands))
         unseen = self._unseen_by(seat)
         history = History()
         history.add(self._shown[: len(self._shown) - len(unseen)])
         turn = Turn(
-            *(0, 0, game.round, game.seeds[seat], game.hands[seat], game.dice_counts),
+            id=0,
+            game=0,
+            round=game.round,
+            seed=game.seeds[seat],
+            dice=game.hands[seat],
+            dice_counts=game.dice_counts,
             palifico=game.palifico,
             bids=bids_shown(game),
             legal=game.legal if on_turn else (),

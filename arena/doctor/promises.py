@@ -18,7 +18,7 @@ from msgspec import Struct
 from arena.errors import ArenaError
 from arena.perudo.rules import Rules
 from arena.programs.program import Program, digest_of, pack
-from arena.protocol import PROTOCOL, Hello
+from arena.protocol import greeting
 from arena.referee.connection import Connection
 from arena.referee.faults import Fault, Limits
 from arena.referee.runner import BotRunner
@@ -27,7 +27,7 @@ from arena.sandbox.process import MAX_THREADS, PATIENCE_SECONDS
 from arena.sandbox.python import package_folder, python_as_executable
 
 _LIMITS = Limits(memory_mb=128)
-_HELLO = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
+_HELLO = msgspec.json.encode(greeting(Rules())) + b"\n"
 _VARIABLE = "ARENA_DOCTOR_CANARY"
 _PROMISES = {
     "read": "read a file outside its folder",

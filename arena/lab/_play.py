@@ -3,16 +3,21 @@
 import random
 from collections.abc import Callable, Sequence
 
+from msgspec import Raw
+
 from arena.bot import Action, IllegalMoveError, View
 from arena.bot._actions import move_for
 from arena.errors import UsageError
 from arena.lab._views import Seat
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
+from arena.perudo.moves import Move, Round
 from arena.perudo.options import make_rules
 from arena.perudo.rules import Rules
-from arena.protocol import PROTOCOL, Hello, shown_to_bots
+from arena.protocol import Hello, greeting
 from arena.records import GameRecord, record_of_play
+from arena.referee import loop
+from arena.referee.faults import Fault
 
 Strategy = Callable[[View], Action]
 _DEFAULT = Rules()
@@ -42,35 +47,37 @@ def play_match(
     A `seed` fixes the dice and what `random` gives the bots. Exceptions are not caught.
     """
     seed = random.getrandbits(64) if seed is None else seed
-    names = tuple(getattr(bot, "__name__", type(bot).__name__) for bot in bots)
-    seats = [
-        Seat(Hello(PROTOCOL, seat, len(bots), games, _MOVE_SECONDS, rules))
-        for seat in range(len(bots))
+    players = [
+        _FunctionPlayer(bot, greeting(rules, seat, len(bots), games, _MOVE_SECONDS))
+        for seat, bot in enumerate(bots)
     ]
+    seated = [(player.name, 0) for player in players]
     callers_random = random.getstate()
     records = []
     try:
         for number in range(games):
             game = Game(rules, len(bots), KeyedDeal(f"{seed} {number}".encode()), number)
             random.seed(game.seeds[0])
-            _play_out(game, bots, seats, names)
-            seated = [(name, 0) for name in names]
+            loop.play_game(game, players)
             records.append(record_of_play(game, seated, _MOVE_SECONDS, f"{seed}-{number}", games))
     finally:
         random.setstate(callers_random)
     return records
 
 
-def _play_out(
-    game: Game, bots: Sequence[Strategy], seats: Sequence[Seat], names: Sequence[str]
-) -> None:
-    while not game.over:
-        move = move_for(bots[game.seat](seats[game.seat].view(game)))
-        try:
-            finished = game.play(move)
-        except IllegalMoveError as error:
-            raise IllegalMoveError(f"{names[game.seat]}, in seat {game.seat}, {error}") from None
-        if finished:
-            shown = shown_to_bots(finished, game.rules)
-            for seat in seats:
-                seat.briefing.observe(shown)
+class _FunctionPlayer(loop.Player):
+    """Seats a function. Its mistakes are raised to its author, and are no forfeits."""
+
+    def __init__(self, strategy: Strategy, hello: Hello) -> None:
+        self.name: str = getattr(strategy, "__name__", type(strategy).__name__)
+        self._strategy = strategy
+        self._seat = Seat(hello)
+
+    def move(self, game: Game) -> Move:
+        return move_for(self._strategy(self._seat.view(game)))
+
+    def observe(self, shown: Round, encoded: Raw) -> None:
+        self._seat.briefing.observe(shown)
+
+    def forfeit(self, game: Game, fault: Fault) -> str:
+        raise IllegalMoveError(f"{self.name}, in seat {game.seat}, {fault.what}") from None

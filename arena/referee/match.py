@@ -1,34 +1,19 @@
-"""Plays games, and matches of games."""
+"""Plays a match of games between bots' processes."""
 
 import contextlib
-from collections.abc import Callable, Sequence
-from typing import Protocol
 
-from msgspec import Raw, Struct, json
+from msgspec import Struct
 
 from arena.perudo.deal import KeyedDeal
-from arena.perudo.game import Game, IllegalMoveError
-from arena.perudo.moves import Move, Round
+from arena.perudo.game import Game
+from arena.perudo.moves import Round
 from arena.perudo.rules import Rules
 from arena.programs.program import Program
-from arena.protocol import PROTOCOL, Hello, shown_to_bots
+from arena.protocol import greeting
 from arena.records import MatchResult, PlayedGame, pack_play
-from arena.referee.faults import Fault
+from arena.referee.loop import play_game
 from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
-
-
-class Player(Protocol):
-    def begin_game(self) -> None: ...
-
-    def observe(self, finished: Raw) -> None:
-        """Take a round as bots may see it, in JSON."""
-
-    def move(self, game: Game) -> Move:
-        """Raises `Fault` if it can't."""
-
-    def forfeit(self, game: Game, fault: Fault) -> str:
-        """Take the blame, and return the sentence for the record."""
 
 
 class Match(Struct, frozen=True):
@@ -45,28 +30,6 @@ class Match(Struct, frozen=True):
 
 class _OverBudgetError(Exception):
     pass
-
-
-def play_game(
-    game: Game, players: Sequence[Player], watch: Callable[[Round | None], None] | None = None
-) -> None:
-    """`watch` is called after each move, with the round if that ended it."""
-    for player in players:
-        player.begin_game()
-    while not game.over:
-        player = players[game.seat]
-        try:
-            finished = game.play(player.move(game))
-        except IllegalMoveError as error:
-            finished = _forfeit(game, player, Fault("illegal", str(error)))
-        except Fault as fault:
-            finished = _forfeit(game, player, fault)
-        if watch:
-            watch(finished)
-        if finished:
-            shown = Raw(json.encode(shown_to_bots(finished, game.rules)))
-            for player in players:
-                player.observe(shown)
 
 
 def play_match(match: Match, runner: BotRunner) -> MatchResult:
@@ -86,7 +49,7 @@ def _play_match(match: Match, runner: BotRunner) -> MatchResult:
 
     with contextlib.ExitStack() as cleanup:
         for seat, (name, program) in enumerate(zip(match.names, match.programs, strict=True)):
-            hello = Hello(PROTOCOL, seat, seats, length, runner.limits.move_seconds, match.rules)
+            hello = greeting(match.rules, seat, seats, length, runner.limits.move_seconds)
             players.append(BotPlayer(name, program, runner, hello))
             cleanup.callback(players[-1].close)
         for number, key in enumerate(match.deal_keys):
@@ -98,7 +61,3 @@ def _play_match(match: Match, runner: BotRunner) -> MatchResult:
                 return MatchResult(match.number, games=[], seats=reports, cut_short=True)
             games.append(PlayedGame(tuple(game.places), pack_play(game.seeds, game.rounds)))
         return MatchResult(match.number, games, [player.close() for player in players])
-
-
-def _forfeit(game: Game, player: Player, fault: Fault) -> Round:
-    return game.forfeit(fault.kind, player.forfeit(game, fault))

@@ -4,12 +4,13 @@ import msgspec
 
 from arena import text
 from arena.perudo.game import Game
-from arena.perudo.moves import Move
+from arena.perudo.moves import Move, Round
 from arena.programs.program import Program
 from arena.protocol import Briefing, Hello
 from arena.records import FaultReport, SeatReport
 from arena.referee.connection import Connection
 from arena.referee.faults import Fault
+from arena.referee.loop import Player
 from arena.referee.replies import Answer, Ready
 from arena.referee.runner import BotRunner
 from arena.sandbox.log import Log
@@ -20,7 +21,7 @@ _MAX_SENTENCE = 500
 _encode = msgspec.json.Encoder().encode
 
 
-class BotPlayer:
+class BotPlayer(Player):
     """Its process starts at its first turn, so every fault falls on a turn of its own."""
 
     def __init__(self, name: str, program: Program, runner: BotRunner, hello: Hello) -> None:
@@ -52,9 +53,9 @@ class BotPlayer:
             self._strikes.clear()
         self._moves_before_game = self._report.moves
 
-    def observe(self, finished: msgspec.Raw) -> None:
+    def observe(self, shown: Round, encoded: msgspec.Raw) -> None:
         if self._briefing:
-            self._briefing.observe(finished)
+            self._briefing.observe(encoded)
 
     def move(self, game: Game) -> Move:
         assert self._briefing, "a bot that has forfeited gets no turn"

@@ -6,7 +6,7 @@ opening, one die, palifico and no raise left.
 
 from collections.abc import Callable
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from arena.perudo.bidding import bids_in, count_face
 from arena.perudo.deal import KeyedDeal
@@ -14,9 +14,8 @@ from arena.perudo.game import Game
 from arena.perudo.moves import Dudo, Move
 from arena.perudo.rules import Rules
 from arena.programs.submission import RefusedError, Submission
-from arena.protocol import PROTOCOL, Hello
-from arena.referee.faults import Fault
-from arena.referee.match import Player, play_game
+from arena.protocol import greeting
+from arena.referee.loop import Player, play_game
 from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
 
@@ -45,18 +44,12 @@ def _reckless(game: Game) -> Move:
     return bids[-1] if bids else Dudo()
 
 
-class _Partner:
+class _Partner(Player):
     def __init__(self, strategy: Strategy) -> None:
-        self.move = strategy
+        self._strategy = strategy
 
-    def begin_game(self) -> None:
-        pass
-
-    def observe(self, finished: Raw) -> None:
-        pass
-
-    def forfeit(self, game: Game, fault: Fault) -> str:
-        raise AssertionError(f"A sparring partner {fault.what}")
+    def move(self, game: Game) -> Move:
+        return self._strategy(game)
 
 
 class Trial(Struct):
@@ -94,7 +87,7 @@ def _spar(
 ) -> None:
     """Play one match, with the bot in the last seat and these partners in each game."""
     seat = len(games[0])
-    hello = Hello(PROTOCOL, seat, seat + 1, len(games), runner.limits.move_seconds, rules)
+    hello = greeting(rules, seat, seat + 1, len(games), runner.limits.move_seconds)
     bot = BotPlayer(submission.name, submission.program, runner, hello)
 
     def note_position(_: object = None) -> None:

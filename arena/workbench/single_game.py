@@ -4,16 +4,13 @@ import contextlib
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from msgspec import Raw
-
 from arena.perudo import words
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Move, Round
-from arena.protocol import PROTOCOL, Hello
+from arena.protocol import greeting
 from arena.records import GameRecord, SeatReport, record_of_play
-from arena.referee.faults import Fault
-from arena.referee.match import Player, play_game
+from arena.referee.loop import Player, play_game
 from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
 from arena.settings.model import Settings
@@ -49,7 +46,7 @@ def exhibit(
         for seat, one in enumerate(seated):
             if one:
                 runner.install(one.bot.program, one.bot.archive)
-                hello = Hello(PROTOCOL, seat, len(seated), 1, limits.move_seconds, rules)
+                hello = greeting(rules, seat, len(seated), move_seconds=limits.move_seconds)
                 bots[seat] = BotPlayer(one.name, one.bot.program, runner, hello)
                 cleanup.callback(bots[seat].close)
         person = _Person(terminal.ask, terminal.correct)
@@ -61,16 +58,10 @@ def exhibit(
     return record_of_play(game, named, limits.move_seconds, seeds.deal_name(1, 0)), reports
 
 
-class _Person:
+class _Person(Player):
     def __init__(self, ask: Callable[[Game], str], correct: Callable[[str], None]) -> None:
         self._ask = ask
         self._correct = correct
-
-    def begin_game(self) -> None:
-        pass
-
-    def observe(self, finished: Raw) -> None:
-        pass
 
     def move(self, game: Game) -> Move:
         while True:
@@ -86,6 +77,3 @@ class _Person:
                 self._correct(f"You {error}".replace("so it had to", "so you have to"))
             else:
                 return move
-
-    def forfeit(self, game: Game, fault: Fault) -> str:
-        raise AssertionError("A person's move is checked before it is made.")

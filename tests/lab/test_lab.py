@@ -46,6 +46,12 @@ def test_a_functions_mistakes_reach_its_author():
         lab.rules("calsa")
 
 
+def test_an_illegal_move_in_a_functions_own_search_is_not_taken_for_its_move():
+    with pytest.raises(IllegalMoveError) as raised:
+        lab.play_game([lambda view: State.imagine(view).play("dudo")] * 2)
+    assert "<lambda>" in [frame.name for frame in raised.traceback]
+
+
 def test_a_position_plays_on_and_its_copy_is_its_own():
     state = State.at([(1, 3, 3), (), (1, 5), (3, 6)], [(2, 3), (5, 3)], seed=1)
     assert (state.seat, state.view().dice, state.view(0).legal) == (3, (3, 6), ())
