@@ -51,10 +51,8 @@ def stack(*decorators: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
 
 def _remember(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
-    """Keep a typed value apart from a variable's, which click reads at every level of a command."""
     if value not in (None, False):
-        typed = ctx.get_parameter_source(str(parameter.name)) is ParameterSource.COMMANDLINE
-        ctx.meta[f"arena.{parameter.name if typed else parameter.envvar}"] = value
+        ctx.meta.setdefault(f"arena.{parameter.name}", {})[ctx] = value
 
 
 # These two work before the command's name and after it.
@@ -89,14 +87,23 @@ def database_if_any() -> Database | None:
         return None
 
 
+def _targets() -> dict[ParameterSource | None, str]:
+    """Sort out the typed database from the variable's, which each level of a command reads."""
+    found = click.get_current_context().meta.get("arena.db", {})
+    # Not while parsing: click 8.4.0 doesn't yet know the source in a callback.
+    return {ctx.get_parameter_source("db"): target for ctx, target in found.items()}
+
+
 def _target() -> str:
-    meta = click.get_current_context().meta
-    return str(meta.get("arena.db", meta.get("arena.ARENA_DB", "arena.db")))
+    found = _targets()
+    return found.get(
+        ParameterSource.COMMANDLINE, found.get(ParameterSource.ENVIRONMENT, "arena.db")
+    )
 
 
 def resume_command() -> str:
     """Give the command that resumes, with any typed `--db` but a URL: it may hold a password."""
-    target = click.get_current_context().meta.get("arena.db")
+    target = _targets().get(ParameterSource.COMMANDLINE)
     where = "" if target is None else f" --db {'URL' if '://' in target else shlex.quote(target)}"
     return f"`arena tournament --resume{where}`"
 
