@@ -3,15 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-import msgspec
-
 from arena.bot import View
 from arena.bot._history import History
-from arena.perudo.game import Game, IllegalMoveError
+from arena.perudo.game import Game
 from arena.perudo.moves import ForfeitEnd, Move, Round
-from arena.perudo.replay import RecordedDeal, Step, steps, take
-from arena.perudo.rules import FACES
-from arena.protocol import PROTOCOL, Briefing, Hello, shown_to_bots
+from arena.perudo.replay import RecordedDeal, flaw, replay
+from arena.protocol import Briefing, Hello, greeting, shown_to_bots
 from arena.records import GameRecord
 
 
@@ -45,48 +42,31 @@ def decisions(records: GameRecord | Iterable[GameRecord], seat: int) -> Iterator
             raise ValueError(f"Game {record.id} has the seats 0 to {players - 1}, not {seat}.")
         if process is None or (record.tournament, record.match, record.game) != expected:
             process = Seat(
-                Hello(
-                    PROTOCOL, seat, players, record.match_games, record.move_seconds, record.rules
-                )
+                greeting(record.rules, seat, players, record.match_games, record.move_seconds)
             )
         expected = (record.tournament, record.match, record.game + 1)
         game = _start(record)
-        for step in steps(record.rounds):
-            if process and game.seat == seat:
-                forfeit = isinstance(step, ForfeitEnd)
-                yield Decision(process.view(game), _move(step), record)
-                process = None if forfeit else process
-            finished = take(game, step)
-            if finished and process:
-                process.briefing.observe(shown_to_bots(finished, game.rules))
+        for recorded in record.rounds:
+            for step in replay(game, recorded):
+                if process and game.seat == seat:
+                    move = None if isinstance(step, ForfeitEnd) else step
+                    yield Decision(process.view(game), move, record)
+                    process = None if move is None else process
+            if process:
+                process.briefing.observe(shown_to_bots(game.rounds[-1], game.rules))
 
 
 def is_sound(record: GameRecord) -> bool:
-    """Whether the rules, given its dice and its moves, lead to just this record."""
-    players = len(record.bots)
+    """Say whether the rules, given its dice and its moves, lead to just this record."""
     try:
         game = _start(record)
-        for step in steps(record.rounds):
-            dice = [die for hand in game.hands for die in hand]
-            if (
-                game.over
-                or tuple(map(len, game.hands)) != game.dice_counts
-                or not set(dice) <= {*FACES}
-            ):
-                return False
-            take(game, step)
-    except (IllegalMoveError, IndexError, ValueError):
+        if flaw(game, record.rounds):
+            return False
+    except (IndexError, ValueError):
         return False
-    replayed, written = (game.rounds, game.places), (record.rounds, record.places)
-    # Bids compare by quantity and face alone, so records are compared as they are written.
-    alike = msgspec.json.encode(replayed) == msgspec.json.encode(written)
-    return alike and game.over and len(record.versions) == players
+    return tuple(game.places) == record.places and len(record.versions) == len(record.bots)
 
 
 def _start(record: GameRecord) -> Game:
     deal = RecordedDeal(record.rounds, record.seeds)
     return Game(record.rules, len(record.bots), deal, record.game)
-
-
-def _move(step: Step) -> Move | None:
-    return None if isinstance(step, ForfeitEnd) else step

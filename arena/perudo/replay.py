@@ -1,15 +1,18 @@
 """Plays a game again from its record."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from arena.perudo.game import Game
+from msgspec import json
+
+from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Bid, Calza, Dudo, DudoEnd, ForfeitEnd, Hand, Move, Round
+from arena.perudo.rules import FACES
 
 Step = Move | ForfeitEnd
 
 
 class RecordedDeal:
-    """The chance that a game's record shows."""
+    """Deals what a game's record shows. Raises `IndexError` or `ValueError` where it can't."""
 
     def __init__(self, rounds: Sequence[Round], seeds: Sequence[int]) -> None:
         self._rounds = rounds
@@ -20,24 +23,44 @@ class RecordedDeal:
         return first.bids[0].seat if first.bids else first.end.seat
 
     def hands(self, round_number: int, dice_counts: tuple[int, ...]) -> tuple[Hand, ...]:
-        return self._rounds[round_number].hands
+        hands = self._rounds[round_number].hands
+        if tuple(map(len, hands)) != dice_counts or not set().union(*hands) <= set(FACES):
+            raise ValueError(f"No roll could give the dice of round {round_number}.")
+        return hands
 
     def seed(self, seat: int) -> int:
         return self._seeds[seat]
 
 
-def steps(rounds: Iterable[Round]) -> Iterator[Step]:
-    """What the players did, in order. All else in a record follows from these and the deal."""
-    for finished in rounds:
-        yield from (Bid(bid.quantity, bid.face, bid.say) for bid in finished.bids)
-        end = finished.end
-        if isinstance(end, ForfeitEnd):
-            yield end
-        else:
-            yield Dudo(end.say) if isinstance(end, DudoEnd) else Calza(end.say)
+def replay(game: Game, recorded: Round) -> Iterator[Step]:
+    """Play a recorded round on the game, and yield each step just before it is taken.
+
+    All else in a record follows from these steps and the deal.
+    """
+    for placed in recorded.bids:
+        yield (bid := Bid(placed.quantity, placed.face, placed.say))
+        game.play(bid)
+    end = recorded.end
+    if isinstance(end, ForfeitEnd):
+        yield end
+        game.forfeit(end.fault, end.message)
+    else:
+        yield (call := Dudo(end.say) if isinstance(end, DudoEnd) else Calza(end.say))
+        game.play(call)
 
 
-def take(game: Game, step: Step) -> Round | None:
-    if isinstance(step, ForfeitEnd):
-        return game.forfeit(step.fault, step.message)
-    return game.play(step)
+def flaw(game: Game, rounds: Sequence[Round]) -> str | None:
+    """Play the recorded rounds on a new game, and say how they first differ from it, if they do."""
+    for number, recorded in enumerate(rounds):
+        if game.over:
+            return "it goes on after it was won"
+        if recorded.hands != game.hands:
+            return f"the dice of round {number} are not the seed's"
+        try:
+            list(replay(game, recorded))
+        except IllegalMoveError:
+            return f"round {number} holds an illegal move"
+        # Bids compare by quantity and face alone, so rounds are compared as they are written.
+        if json.encode(game.rounds[-1]) != json.encode(recorded):
+            return f"round {number} is not as the rules judge it"
+    return None if game.over else "it stops before it is won"

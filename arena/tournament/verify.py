@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-import msgspec
 from msgspec.structs import astuple
 
+from arena.perudo import replay
 from arena.perudo.deal import KeyedDeal
-from arena.perudo.game import Game, IllegalMoveError
-from arena.perudo.moves import ForfeitEnd, Round
-from arena.perudo.replay import steps, take
+from arena.perudo.game import Game
+from arena.perudo.moves import ForfeitEnd
 from arena.rating.confidence import Confidence
 from arena.rating.tally import Tally
 from arena.records import unpack_play
@@ -23,9 +22,6 @@ from arena.store.values import DamagedError
 from arena.tournament import certainty, seeds
 from arena.tournament.run import Progress
 from arena.tournament.standings import tallied
-
-# Bids compare by quantity and face alone, so records are compared as they are written.
-_written = msgspec.json.encode
 
 
 def problems(tx: Transaction, tournament: Tournament, progress: Progress) -> Iterator[str]:
@@ -94,7 +90,7 @@ def _flaw(
         game = Game(tournament.setup.rules, len(seated), deal, stored.number)
     except ValueError:
         return "its rules don't seat its players"
-    if flaw := _misjudged(game, rounds):
+    if flaw := replay.flaw(game, rounds):
         return flaw
     if game.seeds != bot_seeds:
         return "its bots' seeds are not the deal's"
@@ -106,21 +102,6 @@ def _flaw(
     if seeds.seal(tournament, stored.id, seated, stored.play) != stored.seal:
         return "its play, players or limits don't match its seal"
     return None
-
-
-def _misjudged(game: Game, rounds: Sequence[Round]) -> str | None:
-    for number, recorded in enumerate(rounds):
-        if game.over:
-            return "it goes on after it was won"
-        if recorded.hands != game.hands:
-            return f"the dice of round {number} are not the seed's"
-        try:
-            judged = [take(game, step) for step in steps([recorded])][-1]
-        except IllegalMoveError:
-            return f"round {number} holds an illegal move"
-        if _written(judged) != _written(recorded):
-            return f"round {number} is not as the rules judge it"
-    return None if game.over else "it stops before it is won"
 
 
 def _rating_problems(

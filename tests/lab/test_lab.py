@@ -1,6 +1,7 @@
 import random
 
 import pytest
+from msgspec.structs import replace
 
 from arena import lab
 from arena.bot import Bid, IllegalMoveError, NotAMoveError, State, View
@@ -28,6 +29,24 @@ def test_a_record_gives_back_the_views_that_made_it(rules):
     lab.write_games("games.jsonl", records)
     again = [decision.view for decision in lab.decisions(lab.read_games("games.jsonl"), 1)]
     assert [seen(view) for view in again] == [seen(view) for view in live]
+
+
+@pytest.mark.parametrize(
+    "altered",
+    [
+        lambda rounds: (),
+        lambda rounds: rounds[:-1],
+        lambda rounds: rounds + rounds[-1:],
+        lambda rounds: (replace(rounds[0], bids=rounds[0].bids * 2), *rounds[1:]),
+        lambda rounds: (replace(rounds[0], end=replace(rounds[0].end, count=99)), *rounds[1:]),
+        lambda rounds: (replace(rounds[0], hands=(*rounds[0].hands, ())), *rounds[1:]),
+    ],
+)
+def test_a_record_that_the_rules_do_not_give_is_refused(altered):
+    record = lab.play_game([anything] * 2, seed=1)
+    lab.write_games("games.jsonl", [replace(record, rounds=altered(record.rounds))])
+    with pytest.raises(ValueError, match=r"Line 1 .* breaks the rules"):
+        lab.read_games("games.jsonl")
 
 
 def test_a_seed_repeats_a_game_and_leaves_random_alone():

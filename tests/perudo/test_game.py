@@ -10,7 +10,7 @@ from arena.perudo.bidding import bids_in
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Bid, Calza, Dudo, ForfeitEnd
-from arena.perudo.replay import steps, take
+from arena.perudo.replay import flaw
 from arena.protocol import Briefing, shown_to_bots
 from tests.perudo.positions import any_rules, game_of_twos, lose_a_die
 
@@ -129,6 +129,13 @@ def random_step(game, random):
     return random.choice(bids_in(game.rules, game.palifico, game.legal)[:8])
 
 
+def take_random_step(game, random):
+    step = random_step(game, random)
+    if isinstance(step, ForfeitEnd):
+        return game.forfeit(step.fault, step.message)
+    return game.play(step)
+
+
 @given(any_rules, st.integers(0, 999))
 def test_any_game_accounts_for_its_dice_ends_and_replays(rules, seed):
     random = Random(seed)
@@ -138,7 +145,7 @@ def test_any_game_accounts_for_its_dice_ends_and_replays(rules, seed):
         before = list(game.dice_counts)
         assert before[game.seat] > 0
         assert list(map(len, game.hands)) == before
-        if finished := take(game, random_step(game, random)):
+        if finished := take_random_step(game, random):
             end = finished.end
             if end.type == "forfeit":
                 before[end.seat] = 0
@@ -151,8 +158,7 @@ def test_any_game_accounts_for_its_dice_ends_and_replays(rules, seed):
     assert sorted(game.places) == list(range(1, players + 1))
 
     again = Game(rules, players, KeyedDeal(b"%d" % seed))
-    for step in steps(game.rounds):
-        take(again, step)
+    assert flaw(again, game.rounds) is None
     assert msgspec.json.encode(again.rounds) == msgspec.json.encode(game.rounds)
 
 
@@ -170,5 +176,5 @@ def test_no_message_depends_on_dice_that_its_bot_may_not_see(rules, seed):
         told = msgspec.json.encode(briefing.turn(game))
         assert all(past["round"] < len(game.rounds) for past in json.loads(told)["finished"])
         assert b"secret" not in told
-        if finished := take(game, random_step(game, random)):
+        if finished := take_random_step(game, random):
             briefing.observe(shown_to_bots(finished, rules))
