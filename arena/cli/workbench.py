@@ -35,7 +35,8 @@ def new(name: str, language: str | None) -> None:
       arena new mybot
       arena new mybot --language java
     """
-    path, command = starters.write_new(name, language)
+    path, build, bot = starters.write_new(name, language)
+    command = " && ".join(filter(None, [build, f"arena play {bot} odds"]))
     output.say(f"Wrote {path}. Next, watch it play:")
     output.say(f"  {command}")
 

@@ -6,10 +6,12 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from arena import entries, text
+from arena import text
 from arena.entries import Entered
 from arena.errors import ArenaError
-from arena.programs.submission import RefusedError, Submission, checked_name
+from arena.programs.submission import Submission, checked_name, read_submission
+from arena.referee.runner import BotRunner
+from arena.referee.trial import run_trial
 from arena.settings.model import Settings
 from arena.store import bots, owners
 from arena.store.database import Database, Transaction
@@ -42,12 +44,12 @@ def receive(
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         path = Path(folder, _plain(filename))
         path.write_bytes(content)
-        (found,) = entries.examine({name: path}, settings, sandboxed=True, check=True)
-    if isinstance(found, RefusedError):
-        raise RefusedError(str(found).replace(folder + os.sep, ""), detail=found.detail)
+        submission = read_submission(path, name, shown_as=path.name)
+    with BotRunner(settings.limits, sandboxed=True) as runner:
+        run_trial(submission, settings.game_rules, runner)
     with database.write() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
-        return _store(tx, found, at, by_organiser=False)
+        return _store(tx, submission, at, by_organiser=False)
 
 
 def enter_for(database: Database, submission: Submission) -> Entered:

@@ -154,7 +154,7 @@ def shortcoming(runtime: Runtime) -> str | None:
     """A sentence on what bots can't do because the installed runtime is too old."""
     if runtime.binary and runtime.newer_arguments:
         binary = _find(runtime.binary, runtime.name)
-        if not _accepts(binary, runtime.newer_arguments[0]):
+        if not _accepts(runtime.name, binary, runtime.newer_arguments[0]):
             return f"{runtime.name} at {binary} is old, so {runtime.if_older}."
     return None
 
@@ -177,7 +177,7 @@ def _executable(runtime: Runtime, home: Path, memory_mb: int, tail: tuple[str, .
 
 
 @cache
-def _accepts(binary: Path, flag: str) -> bool:
+def _accepts(name: str, binary: Path, flag: str) -> bool:
     try:
         asked = subprocess.run(
             [binary, flag, "--version"],
@@ -188,7 +188,7 @@ def _accepts(binary: Path, flag: str) -> bool:
             start_new_session=True,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
-        raise MachineError(f"{binary} does not run: {error}.") from error
+        raise MachineError(f"{name} does not run", f"{binary} fails with {error}.") from error
     return asked.returncode == 0
 
 

@@ -34,8 +34,11 @@ def starter_path(language: str) -> Path:
     return samples_folder() / "starters" / LANGUAGES[language].starter
 
 
-def write_new(name: str, language: str | None) -> tuple[Path, str]:
-    """The file, and the command that tries it. The name's extension may choose the language."""
+def write_new(name: str, language: str | None) -> tuple[Path, str, str]:
+    """Write a starter. The name's extension may choose the language.
+
+    Returns the file and, for a shell, any command that builds it and the bot that results.
+    """
     by_suffix = {Path(each.starter).suffix: key for key, each in LANGUAGES.items()}
     implied = by_suffix.get(Path(checked_name(name)).suffix.lower())
     if language and implied and language != implied:
@@ -55,5 +58,4 @@ def write_new(name: str, language: str | None) -> tuple[Path, str]:
         raise UsageError(
             f"{path} already exists, and was left alone", "pick another name."
         ) from None
-    play = f"arena play {chosen.bot.format(**names)} odds"
-    return path, " && ".join(filter(None, [build, play]))
+    return path, build, chosen.bot.format(**names)

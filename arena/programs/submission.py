@@ -21,12 +21,18 @@ _ELF = b"\x7fELF"
 _SOURCE_SUFFIXES = (".py", ".js")
 # The form that Python and editors share, on the first or second line.
 _CODING_LINE = re.compile(r"\A(?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*([-\w.]+)", re.ASCII)
+# What a file is instead of a bot, and what to do about it.
+_NOT_A_BOT = (
+    "is not a bot",
+    "submit a .py, .js, .jar or .zip file, a Linux executable or a folder.",
+)
 _ADVICE_BY_SUFFIX = {
-    ".ipynb": "is a notebook; export its code as a .py file with a play function.",
-    ".java": "is Java source; compile it and submit the .jar.",
-    ".exe": "is a Windows program; build it for Linux.",
+    ".ipynb": ("is a notebook", "export its code as a .py file with a play function."),
+    ".java": ("is Java source", "compile it and submit the .jar."),
+    ".exe": ("is a Windows program", "build it for Linux."),
     **dict.fromkeys(
-        (".c", ".cc", ".cpp", ".rs", ".go"), "is source code; compile it and submit the executable."
+        (".c", ".cc", ".cpp", ".rs", ".go"),
+        ("is source code", "compile it and submit the executable."),
     ),
 }
 
@@ -61,19 +67,22 @@ def checked_name(name: str) -> str:
     return name
 
 
-def read_submission(path: Path, name: str) -> Submission:
+def read_submission(path: Path, name: str, shown_as: str | None = None) -> Submission:
+    """Read and pack the bot at `path`, or raise `RefusedError`, which may call it `shown_as`."""
+    shown = shown_as or str(path)
     try:
         files, entry, filename = _read(path)
         for inner, content in files.items():
-            subject = str(path) if inner == entry else f"{path} holds {inner}, which"
+            subject = shown if inner == entry else f"{shown} holds {inner}, which"
             files[inner] = _normalised(inner, content, subject)
         _check_entry(entry, files[entry])
     except UnfitError as error:
-        raise RefusedError(f"{path} {error}") from None
+        raise RefusedError(f"{shown} {error.what}", error.hint) from None
     except UsageError as error:
         raise RefusedError(error.cause, error.hint) from None
     except OSError as error:
-        raise RefusedError(f"{error.filename or path} can't be read: {error.strerror}.") from None
+        unreadable = shown_as or error.filename or path
+        raise RefusedError(f"{unreadable} can't be read: {error.strerror}.") from None
     program = Program(digest_of(files), entry, text.one_line(filename))
     return Submission(name, program, pack(files))
 
@@ -87,8 +96,7 @@ def _read(path: Path) -> tuple[dict[str, bytes], str, str]:
     content = read_file(path)
     entry = "bot" if content.startswith(_ELF) else f"bot{suffix}"
     if entry not in RUNTIMES:
-        kinds = "a .py, .js, .jar or .zip file, a Linux executable or a folder"
-        raise UnfitError(_ADVICE_BY_SUFFIX.get(suffix, f"is not a bot; submit {kinds}."))
+        raise UnfitError(*_ADVICE_BY_SUFFIX.get(suffix, _NOT_A_BOT))
     return {entry: content}, entry, path.name
 
 
@@ -98,9 +106,9 @@ def _find_entry(files: dict[str, bytes]) -> tuple[dict[str, bytes], str, str]:
         files = {path.partition("/")[2]: content for path, content in files.items()}
     entries = sorted(path for path in files if path.lower() in RUNTIMES)
     if not entries:
-        raise UnfitError(f"has no entry point; name its main file one of {', '.join(RUNTIMES)}.")
+        raise UnfitError("has no entry point", f"name its main file one of {', '.join(RUNTIMES)}.")
     if len(entries) > 1:
-        raise UnfitError(f"has more than one entry point ({', '.join(entries)}); keep one.")
+        raise UnfitError(f"has more than one entry point ({', '.join(entries)})", "keep one.")
     filename = entries[0]
     files[filename.lower()] = files.pop(filename)
     return files, filename.lower(), filename
@@ -128,8 +136,10 @@ def _is_codec(name: str) -> bool:
 
 def _check_entry(entry: str, content: bytes) -> None:
     if entry == "bot" and not content.startswith(_ELF):
-        raise UnfitError("is not a Linux executable; build it for Linux, or give it its extension.")
+        raise UnfitError(
+            "is not a Linux executable", "build it for Linux, or give it its extension."
+        )
     if entry == "bot.jar" and not zipfile.is_zipfile(io.BytesIO(content)):
-        raise UnfitError("is not a jar; build it with the jar tool.")
+        raise UnfitError("is not a jar", "build it with the jar tool.")
     if entry == "bot.py" and content.lstrip().startswith(b"{") and b'"nbformat"' in content:
-        raise UnfitError(_ADVICE_BY_SUFFIX[".ipynb"])
+        raise UnfitError(*_ADVICE_BY_SUFFIX[".ipynb"])

@@ -81,6 +81,6 @@ def _explained() -> Iterator[None]:
         yield
     except OSError as error:
         raise MachineError(
-            f"A bot's files can't be written to the temporary folder: {error.strerror}. "
-            "Make room there, or set TMPDIR."
+            f"A bot's files can't be written to the temporary folder: {error.strerror}",
+            "make room there, or set TMPDIR.",
         ) from error

@@ -83,7 +83,11 @@ class BotRunner:
             except FilesLostError as error:
                 if (replays := replays + 1) > _REPLAYS:
                     raise
-                logger.warning("%s They are written again, and the match starts over.", error)
+                logger.warning(
+                    "%s in %s. They are written again, and the match starts over.",
+                    error.cause,
+                    self._files.folder.parent,
+                )
             for program in programs:
                 if not self._files.is_whole(program):
                     if replays == _REPLAYS:  # Every time: without the sandbox, it may be the bot.
@@ -98,7 +102,10 @@ class BotRunner:
             raise MachineError(f"{runtime.name} was upgraded or removed while a bot was using it.")
 
     def require(self, runtime: Runtime) -> None:
-        """Raise unless the runtime works here, so that no bot is blamed for it."""
+        """Raise unless the runtime works here, so that no bot is blamed for it.
+
+        The error's cause may be shown in public, so only its hint names a path.
+        """
         if runtime.name in self._working:
             return
         inodes = _inodes(installed_files(runtime))
@@ -125,7 +132,10 @@ class BotRunner:
         return status, log.text()
 
     def _probe(self, runtime: Runtime) -> None:
-        status, said = self.run(lambda home: probe_for(runtime, home, self.limits.memory_mb))
+        try:
+            status, said = self.run(lambda home: probe_for(runtime, home, self.limits.memory_mb))
+        except MachineError as error:  # which may name a path
+            raise MachineError(f"{runtime.name} does not start", str(error)) from error
         if status:
             said = said.strip().partition("\n")[0] or f"status {status}"
             raise ArenaError(
@@ -147,7 +157,10 @@ class BotRunner:
 
     def _lost(self) -> FilesLostError:
         where = self._files.folder.parent
-        return FilesLostError(f"Something deleted or changed a bot's files in {where}.")
+        return FilesLostError(
+            "Something deleted or changed a bot's files",
+            f"keep cleaners out of {where}, or set TMPDIR.",
+        )
 
 
 def _inodes(paths: Iterable[str]) -> dict[str, int | None]:

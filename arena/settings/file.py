@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from arena import text
-from arena.errors import UsageError, unknown
+from arena.errors import Remedy, UsageError, unknown
 from arena.perudo.options import OPTIONS, canonical
 from arena.settings.model import KEYS, Settings, checked
 
@@ -14,8 +14,6 @@ _MAX_BYTES = 1024 * 1024
 _MAX_DEPTH, _MAX_DIGITS = 20, 1000
 # The parser's time and memory grow with the square of a key's length, so this looks first.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*(?:[\w-]+|"(?:\\.|[^"\\\n])*"|'[^'\n]*')[ \t]*){50}""")
-_TOO_DEEP = f"is nested more than {_MAX_DEPTH} deep; write each line as key = value."
-_TOO_LONG = f"has a number of more than {_MAX_DIGITS:,} digits; shorten it."
 _VAST = 10**_MAX_DIGITS
 
 
@@ -28,13 +26,13 @@ def read_settings(path: Path | None) -> Settings:
     try:
         values = checked(_known_keys(table))
     except UsageError as error:
-        raise UsageError(f"{path}: {error}") from None
+        raise UsageError(f"{path}: {error.cause}", error.hint) from None
     return Settings(file=path, listed=values.pop("bots", None), **values)
 
 
 def _parse(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".py", ".js", ".jar", ".zip") or path.is_dir():
-        raise UsageError(f"{path} is not a TOML file", "if it is a bot, use `arena submit`.")
+        raise UsageError(f"{path} is not a TOML file", Remedy.SUBMIT_IT)
     try:
         with path.open("rb") as file:
             data = file.read(_MAX_BYTES + 1)
@@ -44,27 +42,38 @@ def _parse(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is too large for a tournament's file", "check the path.")
     source = text.decode(data, str(path))
     if _ENDLESS_KEY.search(source):
-        raise UsageError(f"{path} {_TOO_DEEP}")
+        raise _too_deep(path)
     try:
         table = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}", f"{_advice(source)}.") from None
     except RecursionError:
-        raise UsageError(f"{path} {_TOO_DEEP}") from None
+        raise _too_deep(path) from None
     except ValueError:  # Python won't read so long a decimal.
-        raise UsageError(f"{path} {_TOO_LONG}") from None
-    if excess := _excess(table, _MAX_DEPTH):
-        raise UsageError(f"{path} {excess}")
+        raise _too_long(path) from None
+    _refuse_excess(path, table, _MAX_DEPTH)
     return table
 
 
-def _excess(value: object, depth: int) -> str | None:
-    """What is too large in a value for any setting to take, or even for a message to show."""
+def _refuse_excess(path: Path, value: object, depth: int) -> None:
+    """Raise if a value is too large for any setting to take, or even for a message to show."""
     if isinstance(value, dict | list):
-        inner = value.values() if isinstance(value, dict) else value
-        found = (_excess(one, depth - 1) if depth else _TOO_DEEP for one in inner)
-        return next(filter(None, found), None)
-    return _TOO_LONG if isinstance(value, int) and abs(value) >= _VAST else None
+        for inner in value.values() if isinstance(value, dict) else value:
+            if not depth:
+                raise _too_deep(path)
+            _refuse_excess(path, inner, depth - 1)
+    elif isinstance(value, int) and abs(value) >= _VAST:
+        raise _too_long(path)
+
+
+def _too_deep(path: Path) -> UsageError:
+    return UsageError(
+        f"{path} is nested more than {_MAX_DEPTH} deep", "write each line as key = value."
+    )
+
+
+def _too_long(path: Path) -> UsageError:
+    return UsageError(f"{path} has a number of more than {_MAX_DIGITS:,} digits", "shorten it.")
 
 
 def _advice(source: str) -> str:
@@ -82,7 +91,7 @@ def _known_keys(table: dict[str, Any]) -> dict[str, object]:
     for written, value in table.items():
         key = canonical(written)
         if "sandbox" in key:
-            raise UsageError("A file can't change the sandbox", "only the flag --no-sandbox can.")
+            raise UsageError("A file can't change the sandbox", Remedy.SKIP_THE_SANDBOX)
         if key in OPTIONS:
             raise UsageError(f"{written} is an option of the rules", "move it under [rule].")
         if key not in KEYS:

@@ -12,7 +12,7 @@ from arena import lab, text
 from arena.bot import NotAMoveError, View, _failures
 from arena.bot._actions import move_for
 from arena.bot._load import load, seed
-from arena.errors import UsageError
+from arena.errors import Remedy, UsageError
 from arena.perudo.moves import Move
 from arena.programs.program import unpack
 from arena.programs.submission import RefusedError, default_name, read_submission
@@ -43,7 +43,9 @@ def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
         who = ", ".join(
             f"{seat} for {text.one_line(name, 40)}" for seat, name in enumerate(game.bots)
         )
-        raise UsageError(f"Which seat is yours in game {game.id}? Give --seat: {who}.")
+        raise UsageError(
+            f"It is unclear which seat is yours in game {game.id} ({who})", Remedy.CHOOSE_SEAT
+        )
     return seats[0]
 
 
@@ -89,7 +91,7 @@ def _loaded(source: str, file: Path, name: str) -> Iterator[Callable[[View], obj
             cause, trace = _failures.describe(error, home)
             raise RefusedError(f"{name} failed to start{cause}", detail=trace) from None
         if not callable(play):
-            raise RefusedError(f"{name} has no play function. Define play(view) in {file.name}.")
+            raise RefusedError(f"{name} has no play function", f"define play(view) in {file.name}.")
         yield play
     finally:
         sys.path[:], sys.argv, sys.dont_write_bytecode, modules = before

@@ -7,7 +7,7 @@ from typing import Protocol
 from arena.perudo import words
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
-from arena.perudo.moves import Move, Round
+from arena.perudo.moves import Bid, Move, Round
 from arena.protocol import greeting
 from arena.records import GameRecord, SeatReport, record_of_play
 from arena.referee.loop import Player, play_game
@@ -74,6 +74,9 @@ class _Person(Player):
             try:
                 game.copy().play(move)
             except IllegalMoveError as error:
-                self._correct(f"You {error}".replace("so it had to", "so you have to"))
+                cornered = isinstance(move, Bid) and not game.legal
+                self._correct(
+                    "No raise is left, so you have to call." if cornered else f"You {error}"
+                )
             else:
                 return move

@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from arena.errors import ArenaError
 from arena.programs.runtimes import RUNTIMES, shortcoming
+from arena.referee.faults import Limits
+from arena.referee.runner import BotRunner
 from tests.support import ROOT, build_c, build_jar, need, play, write_bot
 
 pytestmark = pytest.mark.usefixtures("sandbox")
@@ -118,3 +121,19 @@ def test_node_gets_the_built_in_modules_that_fedora_keeps_outside_it(monkeypatch
     assert subprocess.check_output([stand_in.absolute()], text=True).split() == paths
     on_path(stand_in, "usr", monkeypatch)
     assert play(write_bot("", "bot.js"), games=1).log.split() == wanted
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+@pytest.mark.parametrize("content", [None, "not a program", "#!/bin/sh\necho $0; exit 1"])
+@pytest.mark.parametrize("entry", ["bot.js", "bot.jar"])
+def test_the_cause_of_a_broken_runtime_names_no_path(entry, content, sandboxed, monkeypatch):
+    runtime, folder = RUNTIMES[entry], Path("installed/bin").resolve()
+    folder.mkdir(parents=True)
+    if content:
+        (folder / runtime.binary).write_text(content)
+        (folder / runtime.binary).chmod(0o700)
+    monkeypatch.setenv("PATH", str(folder))
+    with BotRunner(Limits(), sandboxed) as runner, pytest.raises(ArenaError) as raised:
+        runner.require(runtime)
+    assert runtime.name in raised.value.cause
+    assert "/" not in raised.value.cause

@@ -48,7 +48,7 @@ def test_a_file_is_shown_exactly_what_its_bot_saw(played):
 
 def test_a_changed_file_shows_where_it_differs(played):
     write_bot("def play(view): return 'dudo'", "changed.py")
-    assert "Give --seat" in played.error("debug", "changed.py", 1)
+    assert "say which with --seat" in played.error("debug", "changed.py", 1)
     shown = played("debug", "changed.py", 1, "--seat", "moody").stdout
     assert "your file plays dudo" in shown
     assert "(moody): 0 of" not in shown
