@@ -1,4 +1,4 @@
-"""`play`."""
+"""The `play` command, which tells one game as it is played."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +9,9 @@ from arena.cli import options, output
 from arena.cli.story import Story
 from arena.errors import ArenaError, UsageError
 from arena.perudo import words
-from arena.perudo.bidding import chance
 from arena.perudo.game import Game
 from arena.perudo.moves import Round
-from arena.tournament import seeds
-from arena.workbench import contender
-from arena.workbench.single_game import HUMAN, exhibit
+from arena.workbench.single_game import SingleGame, shown_chance
 
 
 @click.command()
@@ -34,18 +31,11 @@ def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags:
     """
     if len(bots) < 2:
         raise UsageError("A game needs two players or more, as in `arena play human odds`.")
-    if bots.count(HUMAN) > 1:
-        raise UsageError("Two people at one terminal would see each other's dice", "seat one.")
     settings = options.bench_settings(config, flags)
-    named = [word for word in bots if word != HUMAN]
-    found = iter(contender.find_all(named, options.database_if_any))
-    seated = [None if word == HUMAN else next(found) for word in bots]
-    names = [one.name if one else HUMAN for one in seated]
-    person = bots.index(HUMAN) if HUMAN in bots else None
-    terminal = _Terminal(names, settings.game_rules.dice, person)
-    seed = settings.seed or seeds.new_seed()
+    game = SingleGame(bots, settings, options.database_if_any)
+    terminal = _Terminal(game.names, settings.game_rules.dice, game.person)
     with options.saving(save) as keep:
-        record, reports = exhibit(seated, settings, seed, options.sandboxed(), terminal)
+        record, reports = game.play(options.sandboxed(), terminal)
         if keep:
             keep(record)
     terminal.story.ending(record.places)
@@ -54,9 +44,9 @@ def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags:
             output.note(fault.message)
             output.quote(fault.detail, stderr=True)
         if report.log and not report.faults:
-            output.note(f"{names[seat]} printed:")
+            output.note(f"{game.names[seat]} printed:")
             output.quote(report.log, stderr=True)
-    output.note(f"The same dice again: --seed {seed}")
+    output.note(f"The same dice again: --seed {game.seed}")
 
 
 class _Terminal:
@@ -84,12 +74,7 @@ class _Terminal:
         if finished:
             self.story.reveal(finished)
         if game.bids:
-            bid = game.bids[-1]
-            # Odds from the bidder's hand would give that hand away to a person who is playing.
-            hand = own or game.hands[bid.seat]
-            self.story.bid(
-                bid, chance(bid.quantity, bid.face, hand, game.total_dice, game.palifico)
-            )
+            self.story.bid(game.bids[-1], shown_chance(game, self._person))
         elif not game.over:
             self.story.opening(game.round, game.total_dice, game.palifico)
             if own:

@@ -1,10 +1,12 @@
 """One game, played to be watched. People may take seats."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
+from arena.errors import UsageError
 from arena.perudo import words
+from arena.perudo.bidding import chance
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Bid, Move, Round
@@ -16,7 +18,7 @@ from arena.referee.runner import BotRunner
 from arena.settings.model import Settings
 from arena.tournament import seeds
 from arena.tournament.sizing import seatable
-from arena.workbench.contender import Contender
+from arena.workbench.contender import OpenDatabase, find_all
 
 HUMAN = "human"
 
@@ -28,40 +30,60 @@ class Terminal(Protocol):
     def correct(self, slip: str) -> None: ...
 
     def watch(self, game: Game, finished: Round | None) -> None:
-        """Called at the start and after each move, with the round if that ended it."""
+        """Show the game at its start and after each move, with any round that the move ended."""
 
 
-def exhibit(
-    seated: Sequence[Contender | None],
-    settings: Settings,
-    seed: str,
-    sandboxed: bool,
-    terminal: Terminal,
-) -> tuple[GameRecord, dict[int, SeatReport]]:
-    """`None` is a person's seat. Returns the game, and each bot's report by seat."""
-    rules, limits = settings.game_rules, settings.limits
-    game = Game(rules, seatable(len(seated), rules), KeyedDeal(seeds.deal_key(seed, 1, 0)))
-    bots: dict[int, BotPlayer] = {}
-    with BotRunner(limits, sandboxed) as runner, contextlib.ExitStack() as cleanup:
-        for seat, one in enumerate(seated):
-            if one:
+class SingleGame:
+    """Seats the bots that these words mean, and at most one person, whose word is `HUMAN`."""
+
+    def __init__(
+        self, wanted: Sequence[str], settings: Settings, open_database: OpenDatabase
+    ) -> None:
+        if wanted.count(HUMAN) > 1:
+            raise UsageError("Two people at one terminal would see each other's dice", "seat one.")
+        bot_words = {seat: word for seat, word in enumerate(wanted) if word != HUMAN}
+        found = find_all(list(bot_words.values()), open_database)
+        self._bots = dict(zip(bot_words, found, strict=True))
+        self._seated = [
+            (one.name, one.version) if (one := self._bots.get(seat)) else (HUMAN, 0)
+            for seat in range(len(wanted))
+        ]
+        self._settings = settings
+        self.names = [name for name, _ in self._seated]
+        self.person = wanted.index(HUMAN) if HUMAN in wanted else None
+        self.seed = settings.seed or seeds.new_seed()
+
+    def play(self, sandboxed: bool, terminal: Terminal) -> tuple[GameRecord, dict[int, SeatReport]]:
+        """Play the game, and return its record and each bot's report by seat."""
+        rules, limits, seats = self._settings.game_rules, self._settings.limits, len(self.names)
+        game = Game(rules, seatable(seats, rules), KeyedDeal(seeds.deal_key(self.seed, 1, 0)))
+        bots: dict[int, BotPlayer] = {}
+        with BotRunner(limits, sandboxed) as runner, contextlib.ExitStack() as cleanup:
+            for seat, one in self._bots.items():
                 runner.install(one.bot.program, one.bot.archive)
-                hello = greeting(rules, seat, len(seated), move_seconds=limits.move_seconds)
+                hello = greeting(rules, seat, seats, move_seconds=limits.move_seconds)
                 bots[seat] = BotPlayer(one.name, one.bot.program, runner, hello)
                 cleanup.callback(bots[seat].close)
-        person = _Person(terminal.ask, terminal.correct)
-        players: list[Player] = [bots.get(seat) or person for seat in range(len(seated))]
-        terminal.watch(game, None)
-        play_game(game, players, lambda finished: terminal.watch(game, finished))
-        reports = {seat: bot.close() for seat, bot in bots.items()}
-    named = [(one.name, one.version) if one else (HUMAN, 0) for one in seated]
-    return record_of_play(game, named, limits.move_seconds, seeds.deal_name(1, 0)), reports
+            players = [bots.get(seat) or _Person(terminal) for seat in range(seats)]
+            terminal.watch(game, None)
+            play_game(game, players, lambda finished: terminal.watch(game, finished))
+            reports = {seat: bot.close() for seat, bot in bots.items()}
+        record = record_of_play(game, self._seated, limits.move_seconds, seeds.deal_name(1, 0))
+        return record, reports
+
+
+def shown_chance(game: Game, person: int | None) -> float:
+    """Work out the chance of the last bid, from a hand that whoever is watching may know."""
+    bid = game.bids[-1]
+    # Odds from the bidder's hand would give that hand away to a person who is still playing.
+    hand = (person is not None and game.hands[person]) or game.hands[bid.seat]
+    return chance(bid.quantity, bid.face, hand, game.total_dice, game.palifico)
 
 
 class _Person(Player):
-    def __init__(self, ask: Callable[[Game], str], correct: Callable[[str], None]) -> None:
-        self._ask = ask
-        self._correct = correct
+    def __init__(self, terminal: Terminal) -> None:
+        self._ask = terminal.ask
+        self._correct = terminal.correct
 
     def move(self, game: Game) -> Move:
         while True:
