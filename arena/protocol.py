@@ -87,7 +87,7 @@ def bids_shown(game: Game) -> tuple[PlacedBid, ...]:
 
 
 def shown_to_bots(finished: Round, rules: Rules) -> Round:
-    """The round without the text that bots could collude through or know each other by."""
+    """Rid a round of the text that bots could collude through or know each other by."""
     bids, end = finished.bids, finished.end
     if not isinstance(end, ForfeitEnd) and not end.say and not any(map(_say, bids)):
         return finished

@@ -64,7 +64,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     places: tuple[int, ...]
 
     def to_line(self) -> str:
-        """One line of ASCII JSON, which is safe on any terminal and in any code page."""
+        """Write the game as one line of ASCII JSON, which is safe in any terminal and code page."""
         return _NOT_ASCII.sub(_escape, msgspec.json.encode(self).decode())
 
 
@@ -75,7 +75,7 @@ def record_of_play(
     deal: str,
     match_games: int = 1,
 ) -> GameRecord:
-    """A game outside any tournament. `seated` has each bot's name and version."""
+    """Record a game outside any tournament. `seated` has each bot's name and version."""
     names, versions = zip(*seated, strict=True)
     return GameRecord(
         id=game.number + 1,
@@ -109,7 +109,7 @@ def pack_play(seeds: Sequence[int], rounds: Sequence[Round]) -> bytes:
 
 
 def unpack_play(play: bytes) -> _Play:
-    """The seeds and rounds. Raises `ValueError` if the bytes are damaged."""
+    """Unpack a game's seeds and rounds. Raises `ValueError` if the bytes are damaged."""
     try:
         return _decode_play(zlib.decompress(play))
     except (zlib.error, msgspec.DecodeError, TypeError) as error:

@@ -52,37 +52,37 @@ def _declared_encoding(data: bytes) -> str:
 
 
 def one_line(text: str, limit: int | None = None) -> str:
-    """`text` with escape codes, line breaks and direction marks spelt out, cut to `limit`."""
+    """Spell out escape codes, line breaks and direction marks, and cut the text to `limit`."""
     text = _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
 
 def lines(text: str) -> str:
-    """As `one_line`, but keeps the layout of a log or a traceback."""
+    """Spell out what `one_line` does, but keep the layout of a log or a traceback."""
     return "\n".join(one_line(line.removesuffix("\r").expandtabs()) for line in text.split("\n"))
 
 
 def cell(text: str) -> str:
-    """A CSV cell that no spreadsheet takes for a formula."""
+    """Make a CSV cell that no spreadsheet takes for a formula."""
     text = one_line(text)
     start = unicodedata.normalize("NFKC", text).lstrip()[:1]
     return f"'{text}" if start and start in "=+-@" else text
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 game" and "1,200 games"."""
+    """Put a number before its noun, as in "1 game" and "1,200 games"."""
     ending = "" if count == 1 else "es" if noun.endswith("ch") else "s"
     return f"{count:,} {noun}{ending}"
 
 
 def comma_separated(line: str) -> list[str]:
-    """The items of a typed list. One that holds a comma goes in double quotes."""
+    """Split a typed list. An item that holds a comma goes in double quotes."""
     items = next(csv.reader([line.replace("\r", " ").replace("\n", " ")], skipinitialspace=True))
     return [item.strip() for item in items if item.strip()]
 
 
 def chance(probability: float) -> str:
-    """A percentage, rounded down, that never claims certainty."""
+    """Write a percentage, rounded down, that never claims certainty."""
     return (
         "<1%"
         if probability < 0.01
@@ -93,7 +93,7 @@ def chance(probability: float) -> str:
 
 
 def listed(names: Sequence[str], most: int = 4) -> str:
-    """As in "a, b and c", or "a, b, c and 7 others"."""
+    """Join names, as in "a, b and c", or "a, b, c and 7 others"."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} others"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -32,7 +32,7 @@ _OPPOSITES = {"independent_deals": "--duplicate-deals"}
 
 
 class NumberRange(click.FloatRange):
-    """Click's own lets "nan" through, since that is neither too low nor too high."""
+    """Takes a number in a range. Click's own lets "nan" through: it is not too low or high."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
@@ -80,7 +80,7 @@ def database(create: bool = False) -> Database:
 
 
 def database_if_any() -> Database | None:
-    """For commands that work without one, and must leave none behind."""
+    """Open the database if there is one, and never leave a new one behind."""
     try:
         return database()
     except NoDatabaseError:
@@ -202,7 +202,7 @@ def bench_settings(config: Path | None, flags: Mapping[str, object]) -> Settings
 
 @contextlib.contextmanager
 def saving(path: Path | None) -> Iterator[Callable[[GameRecord], None] | None]:
-    """The file is opened first, so that a bad path costs no games."""
+    """Give a function that saves a game. The file is opened first, so a bad path costs no games."""
     if path is None:
         yield None
         return

@@ -19,7 +19,7 @@ _HEADINGS = ("name", "names", "owner", "owners", "sep=")
 
 
 def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
-    """A new token for each, all or none. Only its hash is stored."""
+    """Make a new token for each owner, or for none. Only its hash is stored."""
     made = [(owner_name(name), f"perudo_{secrets.token_urlsafe(24)}") for name in names]
     with database.write() as tx:
         taken = {owners.name_stem(name) for name in bots.by_name(tx)}
@@ -72,7 +72,7 @@ def owner_name(typed: str) -> str:
 
 
 def read_names(path: Path) -> list[str]:
-    """One name a line, as a person types them or a spreadsheet saves one column."""
+    """Read one name a line, as a person types them or a spreadsheet saves one column."""
     lines = text.decode(path.read_bytes(), str(path)).split("\n")
     names: list[str] = []
     for number, line in enumerate(lines, 1):

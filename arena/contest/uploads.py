@@ -28,7 +28,7 @@ def bot_name(owner: str, label: str | None) -> str:
 
 
 def closed(settings: Settings) -> str | None:
-    """Why uploads are over, if they are."""
+    """Say why uploads are over, if they are."""
     if settings.closes_at and datetime.now(UTC) >= settings.closes_at:
         return f"Uploads closed at {settings.closes_at.astimezone(UTC):%Y-%m-%d %H:%M} UTC."
     return None
@@ -53,7 +53,7 @@ def receive(
 
 
 def enter_for(database: Database, submission: Submission) -> Entered:
-    """The organiser's way in, which knows no deadline and no limit."""
+    """Store a bot for its owner on the organiser's word, with no deadline and no limit."""
     with database.write() as tx:
         return _store(tx, submission, now(), by_organiser=True)
 
@@ -77,6 +77,6 @@ def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:
 
 
 def _plain(filename: str) -> str:
-    """The name that a browser sent, with nothing in it that could leave the folder."""
+    """Rid the name that a browser sent of anything that could leave the folder."""
     stem, suffix = os.path.splitext(re.sub(r"[^\w .()-]", "_", re.split(r"[/\\]", filename)[-1]))
     return (stem.strip(". ")[:40] or "bot") + suffix[:10]

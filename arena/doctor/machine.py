@@ -46,7 +46,7 @@ def find_runtimes(sandboxed: bool) -> Iterator[RuntimeFinding]:
 
 
 def cautions() -> Iterator[str]:
-    """What the sandbox can't close on this machine."""
+    """Say what the sandbox can't close on this machine."""
     if sys.platform.startswith("linux"):
         for folder in sorted({tempfile.gettempdir(), sys.base_prefix, sys.prefix, "/usr/lib"}):
             flags = os.statvfs(folder).f_flag if os.path.exists(folder) else os.ST_RDONLY

@@ -93,7 +93,7 @@ class Finding(Struct, frozen=True):
 
 
 def try_promises(sandboxed: bool) -> list[Finding]:
-    """Raises `ArenaError` where the sandbox can't run at all."""
+    """Try each promise with a real bot. Raises `ArenaError` where the sandbox can't run at all."""
     with _canaries() as targets, BotRunner(_LIMITS, sandboxed) as runner:
         probe, log = Path(__file__).with_name("probe.py").read_text(encoding="utf-8"), Log()
         with _started(runner, probe, log, {"targets.json": json.dumps(targets).encode()}):
@@ -118,7 +118,7 @@ def _is_faulted(runner: BotRunner, source: str, seconds: float, kind: str) -> bo
 
 
 def _threads_are_counted(runner: BotRunner) -> bool:
-    """Only executables get threads. Python, started as one, spares the need for a compiler."""
+    """Try the limit on an executable's threads. Python poses as one, so no compiler is needed."""
     status, said = runner.run(lambda home: python_as_executable(_THREADS, home))
     if status or not said.strip().isdecimal():
         raise ArenaError(f"The doctor's own executable failed: {said.strip() or status}.")
@@ -163,7 +163,7 @@ def _ends_with_the_arena(sandboxed: bool) -> bool:
 
 
 def _keep_a_bot(sandboxed: bool, pid_file: Path) -> None:
-    """The process that `_ends_with_the_arena` kills."""
+    """Start a bot and wait, as the process that `_ends_with_the_arena` kills."""
     with (
         BotRunner(_LIMITS, sandboxed, within=pid_file.parent) as runner,
         _started(runner, _LINGERER, Log(), {}) as connection,
@@ -198,7 +198,7 @@ def _connect(runner: BotRunner, source: str, log: Log, data: dict[str, bytes]) -
 def _started(
     runner: BotRunner, source: str, log: Log, data: dict[str, bytes]
 ) -> Iterator[Connection]:
-    """A bot that has run `source`, and has answered the greeting."""
+    """Start a bot that runs `source`, and wait until it has answered the greeting."""
     with contextlib.closing(_connect(runner, source, log, data)) as connection:
         try:
             connection.ask(_HELLO, _LIMITS.start_seconds)

@@ -17,7 +17,7 @@ class _Head(msgspec.Struct):
 
 
 def read_games(path: str | PathLike[str]) -> list[GameRecord]:
-    """Raises `ValueError`, naming the line, unless each is a game that the rules allow."""
+    """Read a file of games. Raises `ValueError`, naming the line, at one that breaks the rules."""
     try:  # A shell on Windows saves what it is piped as UTF-16.
         lines = text.decode(Path(path).read_bytes(), str(path)).split("\n")
     except UsageError as error:

@@ -25,7 +25,7 @@ _MOVE_SECONDS = 1.0
 
 
 def rules(preset: str = "perudo", **options: object) -> Rules:
-    """A preset with some options changed, as in `rules("calza", dice=3)`."""
+    """Make rules from a preset and changes to its options, as in `rules("calza", dice=3)`."""
     try:
         return make_rules(preset, options)
     except UsageError as error:
@@ -35,14 +35,14 @@ def rules(preset: str = "perudo", **options: object) -> Rules:
 def play_game(
     bots: Sequence[Strategy], rules: Rules = _DEFAULT, seed: int | None = None
 ) -> GameRecord:
-    """One game, with a function for each seat."""
+    """Play one game, with a function for each seat."""
     return play_match(bots, 1, rules, seed)[0]
 
 
 def play_match(
     bots: Sequence[Strategy], games: int = 10, rules: Rules = _DEFAULT, seed: int | None = None
 ) -> list[GameRecord]:
-    """Games in one seating, with `view.history` running on through them.
+    """Play games in one seating, with `view.history` running on through them.
 
     A `seed` fixes the dice and what `random` gives the bots. Exceptions are not caught.
     """

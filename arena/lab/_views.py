@@ -1,4 +1,4 @@
-"""From records back to what a bot saw."""
+"""Rebuilds what a bot saw from a game's record."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Seat:
 
 
 def decisions(records: GameRecord | Iterable[GameRecord], seat: int) -> Iterator[Decision]:
-    """Each turn that this seat had, as its bot saw it.
+    """Yield each turn that this seat had, as its bot saw it.
 
     Give a match's games in order and from its first, or the views lack the earlier history.
     """

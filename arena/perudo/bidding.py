@@ -12,7 +12,7 @@ from arena.perudo.rules import ACE, FACES, Rules
 def legal_ranges(
     rules: Rules, total_dice: int, palifico: bool, quantity: int = 0, face: int = 0
 ) -> tuple[Range, ...]:
-    """The bids that may follow `quantity` of `face`, or that may open if there is none."""
+    """List the bids that may follow `quantity` of `face`, or that may open if there is none."""
     ranges = []
     for next_face in FACES:
         if not quantity:
@@ -47,7 +47,7 @@ def _rank(rules: Rules, face: int) -> int:
 
 @lru_cache(maxsize=4096)
 def bids_in(rules: Rules, palifico: bool, ranges: tuple[Range, ...]) -> tuple[Bid, ...]:
-    """Every bid in the ranges, lowest first."""
+    """List every bid in the ranges, lowest first."""
     ladder = _ladder(rules, palifico, max((span.max for span in ranges), default=0))
     rungs = sorted(rung for span in ranges for rung in ladder[span.face][span.min : span.max + 1])
     return tuple([bid for _, bid in rungs])
@@ -55,7 +55,7 @@ def bids_in(rules: Rules, palifico: bool, ranges: tuple[Range, ...]) -> tuple[Bi
 
 @lru_cache(maxsize=256)
 def _ladder(rules: Rules, palifico: bool, top: int) -> dict[int, list[tuple[int, Bid]]]:
-    """By face and quantity, each bid beside a number that orders it among all bids."""
+    """List each bid by face and quantity, beside a number that orders it among all bids."""
 
     def height(quantity: int, face: int) -> int:
         worth = 2 if face == ACE and rules.aces == "double" and not palifico else 1
@@ -65,21 +65,21 @@ def _ladder(rules: Rules, palifico: bool, top: int) -> dict[int, list[tuple[int,
 
 
 def count_face(hands: Iterable[Hand], face: int, palifico: bool) -> int:
-    """How many of these dice count as `face`."""
+    """Count the dice that stand for `face`."""
     wild = face != ACE and not palifico
     return sum([hand.count(face) + (hand.count(ACE) if wild else 0) for hand in hands])
 
 
 @lru_cache(maxsize=4096)
 def chances(held: int, hidden: int, wild: bool) -> tuple[float, ...]:
-    """By quantity, the chance of a bid for a player who holds `held` dice that count for it."""
+    """List a bid's chance by quantity, for a player who holds `held` dice that count for it."""
     hits = 2 if wild else 1
     ways = [comb(hidden, k) * hits**k * (6 - hits) ** (hidden - k) for k in range(hidden + 1)]
     return (1.0,) * held + tuple(sum(ways[k:]) / 6**hidden for k in range(hidden + 1))
 
 
 def chance(quantity: int, face: int, hand: Hand, total_dice: int, palifico: bool) -> float:
-    """The chance that a bid holds, for a player who sees only `hand`."""
+    """Work out the chance that a bid holds, for a player who sees only `hand`."""
     wild = face != ACE and not palifico
     by_quantity = chances(count_face([hand], face, palifico), total_dice - len(hand), wild)
     return by_quantity[quantity] if quantity < len(by_quantity) else 0.0

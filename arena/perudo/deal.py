@@ -17,17 +17,17 @@ _BIASED_BYTES = bytes(range(252, 256))
 
 class Deal(Protocol):
     def opener(self, players: int) -> int:
-        """The seat that wins the roll to open."""
+        """Give the seat that wins the roll to open."""
 
     def hands(self, round_number: int, dice_counts: tuple[int, ...]) -> tuple[Hand, ...]:
-        """Each seat's dice for a round."""
+        """Give each seat's dice for a round."""
 
     def seed(self, seat: int) -> int:
-        """The seed for a bot's own randomness, below 2**32."""
+        """Give the seed for a bot's own randomness, below 2**32."""
 
 
 def derive(key: bytes, label: str, size: int = 32) -> bytes:
-    """Bytes that tell nothing of the key, or of what other labels give."""
+    """Derive bytes that tell nothing of the key, or of what other labels give."""
     return shake_256(len(key).to_bytes(8) + key + label.encode()).digest(size)
 
 

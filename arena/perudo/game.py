@@ -25,7 +25,7 @@ from arena.perudo.rules import ACE, CALZA_ROUNDS, FACES, MAX_REMARK, Rules
 
 
 class IllegalMoveError(Exception):
-    """The message completes a sentence that starts with the player's name."""
+    """The rules forbid a move. The message completes a sentence after the player's name."""
 
 
 class Game:
@@ -69,7 +69,7 @@ class Game:
             self.legal = legal_ranges(self.rules, self.total_dice, palifico)
 
     def copy(self, deal: Deal | None = None) -> "Game":
-        """With a `deal`, its later rounds have other dice."""
+        """Copy the game as it stands. With a `deal`, the copy's later rounds have other dice."""
         twin = object.__new__(Game)
         vars(twin).update(vars(self), rounds=[*self.rounds], places=[*self.places])
         twin._deal = deal or self._deal

@@ -22,7 +22,7 @@ _SYNONYMS = {"yes": "true", "on": "true", "no": "false", "off": "false"}
 
 
 def canonical(word: str) -> str:
-    """One spelling for a typed key or name."""
+    """Bring a typed key or name to its one spelling."""
     return word.strip().casefold().replace("-", "_").replace("palefico", "palifico")
 
 
@@ -34,7 +34,7 @@ def make_rules(preset: str, overrides: Mapping[str, object]) -> Rules:
 
 
 def describe_rules(rules: Rules) -> str:
-    """The nearest preset and what differs from it, as in "perudo, dice=3"."""
+    """Name the nearest preset and what differs from it, as in "perudo, dice=3"."""
 
     def words(preset: str) -> list[str]:
         changed = (key for key in OPTIONS if getattr(rules, key) != getattr(PRESETS[preset], key))

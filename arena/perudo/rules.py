@@ -14,7 +14,7 @@ CALZA_ROUNDS = 200
 
 
 class Rules(Struct, frozen=True, cache_hash=True):
-    """The defaults are the `perudo` preset."""
+    """Holds the options of a game. The defaults are the `perudo` preset."""
 
     dice: int = 5
     max_players: int = 6

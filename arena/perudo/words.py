@@ -23,7 +23,7 @@ def number(value: int) -> str:
 
 
 def bid(quantity: int, face: int) -> str:
-    """As in "three 4s". The numbers may be any that a bot sent."""
+    """Put a bid in words, as in "three 4s". The numbers may be any that a bot sent."""
     if face not in FACES:
         return f"{number(quantity)} of face {_digits(face)}"
     return f"{number(quantity)} {face}{'' if quantity == 1 else 's'}"
@@ -36,7 +36,7 @@ def told(move: Move | PlacedBid) -> str:
 
 
 def verdict(finished: Round, names: Sequence[str], most_dice: int) -> str:
-    """How a round ended, in a sentence."""
+    """Say how a round ended, in a sentence."""
     end = finished.end
     if isinstance(end, ForfeitEnd):
         return f"{names[end.seat]} is out, and the round is void."
@@ -50,7 +50,7 @@ def verdict(finished: Round, names: Sequence[str], most_dice: int) -> str:
 
 
 def move(typed: str) -> Move | None:
-    """From "3 4", "3x4", "three fours", "two aces" or "dudo"; None if it is none of these."""
+    """Read a move such as "3 4", "3x4", "three fours", "two aces" or "dudo", or return None."""
     said = re.findall(
         r"(?<![0-9a-z])-|[0-9]{1,3}|[a-z]+", re.sub(r"(?<=[0-9])'?s\b", "", typed.casefold())
     )

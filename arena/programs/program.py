@@ -18,7 +18,7 @@ class Program(Struct, frozen=True):
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:
-    """Identifies content by paths and bytes alone. Stored versions rely on it not changing."""
+    """Identify content by paths and bytes alone. Stored versions rely on it not changing."""
     digest = hashlib.sha256()
     for path, content in sorted(files.items()):
         for part in (path.encode(), content):

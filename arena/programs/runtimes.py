@@ -40,14 +40,14 @@ class Runtime(Struct, frozen=True, kw_only=True):
     uncaught: str | None = None
 
     def last_error(self, output: str) -> str | None:
-        """Such as "at line 3 of bot.js: SyntaxError: Unexpected token"."""
+        """Find an uncaught error, as in "at line 3 of bot.js: SyntaxError: Unexpected token"."""
         found = self.uncaught and re.search(self.uncaught, output, re.MULTILINE)
         return f"at line {found['line']} of {found['file']}: {found['cause']}" if found else None
 
 
 @cache
 def _java_files(binary: Path) -> tuple[str, ...]:
-    """The JDK's libraries and settings, which distributions spread about with links."""
+    """List the JDK's libraries and settings, which distributions spread about with links."""
     home = binary.parent.parent
     folders = [home / "lib", home / "conf"]
     linked = (path.resolve() for top in folders for path in top.rglob("*") if path.is_symlink())
@@ -55,7 +55,7 @@ def _java_files(binary: Path) -> tuple[str, ...]:
 
 
 def _node_files(binary: Path) -> tuple[str, ...]:
-    """Some builds keep libraries, locale data and built-in modules outside the binary."""
+    """List the libraries, locale data and built-in modules that some builds keep apart."""
     # Fedora's are named one by one, since the organiser's own packages are installed beside them.
     fedora = ["share/node*/icudata", *(f"lib/node_modules*/{name}" for name in _NODE_BUILT_INS)]
     patterns = ("lib/*.so*", "share/nodejs", *fedora)
@@ -122,7 +122,7 @@ _PAGES_A_MB, _MOST_PAGES = 16, 65536
 
 
 def command_for(program: Program, home: Path, memory_mb: int) -> Command:
-    """The command that runs a program whose files are in `home`."""
+    """Make the command that runs a program whose files are in `home`."""
     runtime = RUNTIMES[program.entry]
     if runtime is not PYTHON:
         return _executable(runtime, home, memory_mb, runtime.run)
@@ -138,12 +138,12 @@ def command_for(program: Program, home: Path, memory_mb: int) -> Command:
 
 
 def probe_for(runtime: Runtime, home: Path, memory_mb: int) -> Command:
-    """A command that exits with status 0 if the runtime works."""
+    """Make a command that exits with status 0 if the runtime works."""
     return _executable(runtime, home, memory_mb, runtime.probe)
 
 
 def installed_files(runtime: Runtime) -> tuple[str, ...]:
-    """The files and folders that the runtime consists of, with any binary first."""
+    """List the files and folders that the runtime consists of, with any binary first."""
     if runtime.binary:
         binary = _find(runtime.binary, runtime.name)
         return (str(binary), *runtime.readable(binary))
@@ -151,7 +151,7 @@ def installed_files(runtime: Runtime) -> tuple[str, ...]:
 
 
 def shortcoming(runtime: Runtime) -> str | None:
-    """A sentence on what bots can't do because the installed runtime is too old."""
+    """Say what bots can't do because the installed runtime is too old."""
     if runtime.binary and runtime.newer_arguments:
         binary = _find(runtime.binary, runtime.name)
         if not _accepts(runtime.name, binary, runtime.newer_arguments[0]):

@@ -9,18 +9,18 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def sample_paths() -> list[Path]:
-    """The Python ones: files, and folders with a bot.py."""
+    """List the Python samples: files, and folders with a bot.py."""
     folders = (entry.parent for entry in samples_folder().glob("*/bot.py"))
     return sorted([*samples_folder().glob("*.py"), *folders])
 
 
 def is_sample(name: str, program: Program) -> bool:
-    """Whether this is a sample as it ships, under its own name."""
+    """Say whether this is a sample as it ships, under its own name."""
     same_name = (path for path in sample_paths() if path.stem == name)
     return any(read_submission(path, name).program.digest == program.digest for path in same_name)
 
 
 def samples_folder() -> Path:
-    """Inside the package once installed, and beside it in a checkout."""
+    """Find the samples: inside the package once installed, and beside it in a checkout."""
     installed = _PACKAGE / "sample_bots"
     return installed if installed.is_dir() else _PACKAGE.parent / "sample_bots"

@@ -18,7 +18,7 @@ from arena.programs.program import Program, write_out
 
 class BotFiles:
     def __init__(self, within: Path | None, read_only: bool) -> None:
-        """`read_only` says that bots can't change their own files."""
+        """Make the folder. `read_only` says that bots can't change their own files."""
         self._read_only = read_only
         self._sizes: dict[Program, dict[str, int]] = {}
         self._deleters: set[Program] = set()
@@ -52,7 +52,7 @@ class BotFiles:
             self._deleters.add(program)
 
     def is_whole(self, program: Program) -> bool:
-        """Whether the program's latest copy still has all its files."""
+        """Say whether the program's latest copy still has all its files."""
         try:
             same = [os.stat(path).st_size == size for path, size in self._sizes[program].items()]
         except OSError:

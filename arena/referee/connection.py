@@ -98,7 +98,7 @@ class Connection:
         self._process.send(b"\n".join([*self.rounds_sent, b""]))
 
     def _wait(self, started: float, allowance: float) -> tuple[Ready | Answer, float]:
-        """The reply, and how long the process was idle before it."""
+        """Wait for the reply. Return it, and how long the process was idle before it."""
         process = self._process
         pace = min(max(allowance / _LOOKS_PER_ALLOWANCE, _SHORTEST_LOOK), _LONGEST_LOOK)
         idle = watched = 0.0

@@ -12,7 +12,7 @@ class Limits(Struct, frozen=True):
 
 
 class Fault(Exception):  # noqa: N818 - the game's own word
-    """`what` completes a sentence that starts with the bot's name.
+    """A bot has failed. `what` completes a sentence that starts with the bot's name.
 
     It goes into the game's record, so it holds nothing that varies between runs. `detail` is
     the bot's traceback or last output.

@@ -17,7 +17,7 @@ from arena.referee.runner import BotRunner
 
 
 class Match(Struct, frozen=True):
-    """All that a worker needs. It holds the keys of its own deals, never the seed."""
+    """Holds all that a worker needs for a match: the keys of its own deals, but never the seed."""
 
     number: int
     rules: Rules
@@ -33,7 +33,7 @@ class _OverBudgetError(Exception):
 
 
 def play_match(match: Match, runner: BotRunner) -> MatchResult:
-    """Raises `MachineError`, and returns nothing of the match, if the arena fails."""
+    """Play a match. If the arena fails, this raises `MachineError` and returns nothing of it."""
     return runner.with_files(match.programs, lambda: _play_match(match, runner))
 
 

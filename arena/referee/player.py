@@ -22,7 +22,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class BotPlayer(Player):
-    """Its process starts at its first turn, so every fault falls on a turn of its own."""
+    """Seats a bot. Its process starts at its first turn, so each fault falls on its own turn."""
 
     def __init__(self, name: str, program: Program, runner: BotRunner, hello: Hello) -> None:
         self._name = name
@@ -43,7 +43,7 @@ class BotPlayer(Player):
 
     @property
     def spent_seconds(self) -> float:
-        """All the time that the bot has been charged so far in this match."""
+        """Add up the time that the bot has been charged so far in this match."""
         return self._report.spent_seconds + (self._connection.spent if self._connection else 0.0)
 
     def begin_game(self) -> None:

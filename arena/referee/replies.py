@@ -50,7 +50,7 @@ class ReplyReader:
     def __init__(
         self, log: Log, hosted: bool = False, recall: Callable[[], None] | None = None
     ) -> None:
-        """`recall` is called the first time that the Python host asks for its rounds again."""
+        """Start reading. `recall` is called the first time that the host asks for old rounds."""
         self._log = log
         self._hosted = hosted
         self._recall = recall
@@ -67,7 +67,7 @@ class ReplyReader:
         self._lines += lines
 
     def next_reply(self) -> Ready | Answer | None:
-        """The next reply. Other lines go to the log; later ones wait for the next call."""
+        """Return the next reply. Other lines go to the log; later ones wait for the next call."""
         while self._lines:
             line = self._lines.popleft()
             if reply := self._parse(line):
@@ -83,7 +83,7 @@ class ReplyReader:
         return None
 
     def near_miss(self) -> str | None:
-        """If no reply comes, what the bot seems to have meant as one."""
+        """Say what the bot seems to have meant as a reply, for when none comes."""
         if self._spilled:
             return self._near_miss or "wrote a very long line and never ended it."
         if self._near_miss is None and _looks_like_a_reply(self._partial):
@@ -172,5 +172,5 @@ def _shown(value: object) -> str:
 
 
 def _text(value: object) -> str:
-    """JSON can spell half a character, which nothing later could encode."""
+    """Take text, less any half of a character, which JSON can spell but nothing could encode."""
     return value.encode(errors="replace").decode() if isinstance(value, str) else ""

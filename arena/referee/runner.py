@@ -164,5 +164,5 @@ class BotRunner:
 
 
 def _inodes(paths: Iterable[str]) -> dict[str, int | None]:
-    """The sandbox grants a file and not its name, so a replaced one is as good as gone."""
+    """Identify these files. The sandbox grants a file, not its name, so a replaced one is gone."""
     return {path: os.stat(path).st_ino if os.path.exists(path) else None for path in paths}

@@ -29,7 +29,7 @@ POSITIONS: dict[str, Callable[[Game], bool]] = {
 
 
 def _all_seeing(game: Game) -> Move:
-    """Sees every die, so the bot is driven down to its last one."""
+    """Play with sight of every die, so the bot is driven down to its last one."""
     true = {face: count_face(game.hands, face, game.palifico) for face in range(1, 7)}
     if game.bids and game.bids[-1].quantity > true[game.bids[-1].face]:
         return Dudo()
@@ -39,7 +39,7 @@ def _all_seeing(game: Game) -> Move:
 
 
 def _reckless(game: Game) -> Move:
-    """Bids the highest there is, so the bot has no raise left."""
+    """Bid the highest there is, so the bot has no raise left."""
     bids = bids_in(game.rules, game.palifico, game.legal)
     return bids[-1] if bids else Dudo()
 
@@ -63,7 +63,7 @@ class Trial(Struct):
 
 
 def run_trial(submission: Submission, rules: Rules, runner: BotRunner) -> Trial:
-    """Raises `RefusedError` at the bot's first fault."""
+    """Put a bot through its trial. Raises `RefusedError` at the bot's first fault."""
     runner.install(submission.program, submission.archive)
     return runner.with_files([submission.program], lambda: _run_trial(submission, rules, runner))
 

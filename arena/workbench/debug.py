@@ -34,7 +34,7 @@ class Replayed(Struct, frozen=True):
 
 
 def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
-    """By its number or its bot's name, which defaults to the file's."""
+    """Find a seat by its number or its bot's name, which defaults to the file's."""
     if wanted and wanted.isdecimal() and wanted in map(str, range(len(game.bots))):
         return int(wanted)
     names = [wanted] if wanted else [default_name(path), str(path)]
@@ -50,7 +50,7 @@ def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
 
 
 def feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
-    """Each turn of the seat. The record's moves stand, whatever the file answers."""
+    """Show the file each turn of the seat. The record's moves stand, whatever the file answers."""
     bot = read_submission(path, default_name(path))
     if bot.program.entry != "bot.py" or path.suffix.lower() == ".zip":
         raise UsageError(f"{path} can't be debugged", "give a .py file, or a folder with a bot.py.")
@@ -80,7 +80,7 @@ def feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replaye
 
 @contextlib.contextmanager
 def _loaded(source: str, file: Path, name: str) -> Iterator[Callable[[View], object]]:
-    """The file's `play`. Afterwards its modules are forgotten, as when its process ends."""
+    """Load the file's `play`. Afterwards its modules are forgotten, as when its process ends."""
     home = str(file.parent)
     before = (list(sys.path), sys.argv, sys.dont_write_bytecode, set(sys.modules))
     sys.dont_write_bytecode = True
