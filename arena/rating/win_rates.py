@@ -9,38 +9,39 @@ from math import sqrt
 
 import numpy as np
 
-from arena.rating.results import Floats, Results
+from arena.rating.games import Floats, Games
 
 Z = 1.96
 # As if one more deal had gone unevenly, so that a short record with no variance proves little.
 _LEAST_SQUARES = 0.25
 
 
-def intervals(results: Results) -> list[tuple[float, float]]:
-    games, wins, squares, freedom, alone = np.zeros((5, results.bots))
-    for batch in results:
-        games += np.bincount(batch.seating.ravel(), minlength=results.bots)
-        wins += np.bincount(batch.seating[batch.places == 1], minlength=results.bots)
-    for batch in results:
-        played, won = batch.by_deal(batch.places > 0), batch.by_deal(batch.places == 1)
-        deals, in_set, won_in_set = (
-            np.add.reduceat(part, batch.set_starts) for part in (np.sign(played), played, won)
+def intervals(games: Games, *, played: Floats, wins: Floats) -> tuple[list[float], list[float]]:
+    """Gives the ranked bots' low bounds and high bounds, from each bot's games and wins."""
+    squares, freedom, alone = np.zeros((3, games.indices))
+    for deals in games:
+        # Each of these is by appearance: one bot on one deal.
+        on_deal, won = deals.total(deals.appearances), deals.total(deals.appearances[0])
+        _, group = np.unique(deals.deal_set * games.indices + deals.bot, return_inverse=True)
+        set_deals, in_set, won_in_set = (
+            np.bincount(group, part).astype(float)[group] for part in (None, on_deal, won)
         )
-        lone = deals < 2  # One deal has no variance of its own, so it is held to the bot's mean.
-        rate = np.where(lone, _ratio(wins, games), _ratio(won_in_set, in_set))
-        unbias = np.where(lone, 1, _ratio(deals, deals - 1))
-        off = won - played * rate[batch.set_of_deal]
-        squares += (off**2 * unbias[batch.set_of_deal]).sum(axis=0)
-        freedom += np.where(lone, deals, deals - 1).sum(axis=0)
-        alone += np.where(lone, deals, 0).sum(axis=0)
+        lone = set_deals < 2  # One deal has no variance of its own, so it is held to the mean.
+        rate = np.where(lone, _ratio(wins, played)[deals.bot], won_in_set / in_set)
+        unbias = np.where(lone, 1, _ratio(set_deals, set_deals - 1))
+        np.add.at(squares, deals.bot, (won - on_deal * rate) ** 2 * unbias)
+        freedom += np.bincount(deals.bot, 1 / unbias, games.indices).round()
+        alone += np.bincount(deals.bot[lone], minlength=games.indices)
     from_the_mean = (alone == freedom) & (freedom > 1)  # which then costs a degree of freedom
     squares *= np.where(from_the_mean, _ratio(freedom, freedom - 1), 1)
     freedom -= from_the_mean
-    return [_interval(*map(float, bot)) for bot in zip(games, wins, squares, freedom, strict=True)]
+    by_bot = np.column_stack([played, wins, squares, freedom])[: games.ranked]
+    bounds = [_interval(*bot) for bot in by_bot.tolist()]
+    return [low for low, _ in bounds], [high for _, high in bounds]
 
 
 def student(freedom: Floats) -> Floats:
-    """The 97.5th percentile of Student's t, to first order."""
+    """Gives the 97.5th percentile of Student's t, to first order."""
     return Z * (1 + (Z**2 + 1) / (4 * freedom))
 
 
@@ -52,7 +53,7 @@ def _interval(games: float, wins: float, squares: float, freedom: float) -> tupl
     z = float(student(np.array(freedom)))
     middle = (rate + z**2 / (2 * worth)) / (1 + z**2 / worth)
     half = z * sqrt(rate * (1 - rate) / worth + z**2 / (4 * worth**2)) / (1 + z**2 / worth)
-    return round(max(middle - half, 0.0), 4), round(min(middle + half, 1.0), 4)
+    return max(middle - half, 0.0), min(middle + half, 1.0)
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
