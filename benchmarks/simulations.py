@@ -1,19 +1,22 @@
 """Seeded simulations that hold the statistics to what they claim."""
 
+import itertools
 import runpy
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import erf, sqrt
 from random import Random
-from statistics import pvariance
+from statistics import fmean, pvariance
 
 import numpy as np
 
 from arena import lab
 from arena.formats.round_robin import PlannedMatch, plan, shape_for
 from arena.programs.samples import samples_folder
-from arena.rating.assess import assess
-from arena.rating.results import Ints
+from arena.rating.estimate import SETTLED, Ranked, Score
+from arena.rating.fit import fit
+from arena.rating.games import Floats, Ints
+from arena.rating.ranking import rank
 from arena.rating.sequential import SequentialTest, Verdict
 from arena.rating.systems import SYSTEMS
 from arena.rating.tally import Outcome, Tally, add_games, by_table
@@ -23,60 +26,111 @@ from benchmarks.rig import Figure
 STRENGTHS = np.array([0.5, 0.45, 0.3, 0.1, 0.05, 0.0, -0.4, -1.0])
 _LUCK = 0.5  # the part of a game's variance that comes with the seat's dice
 _SHOWINGS = np.linspace(-7, 7, 701)
+# How much bots drawn at random differ in showing, and how much it depends on whom they follow.
+_OWN = _NEIGHBOURS = 0.4
+_RUNS_A_FIELD = 10
+_MATCH_GAMES = 10
 
 
 def coverage(tournaments: int = 2000) -> Iterator[Figure]:
-    """The real schedule at 400 games a bot, with games in which the best showing wins."""
-    bots = len(STRENGTHS)
+    """Plays the real schedule at 400 games a bot, with games in which the best showing wins."""
+    bots = range(len(STRENGTHS))
     for seats in (2, 4):
-        matches = list(plan(shape_for(bots, seats, 400), True, Random(seats)))
-        truth = _true_win_rates(matches)
+        matches = list(plan(shape_for(len(bots), seats, 400), True, Random(seats)))
+        win_rates = _true_win_rates(matches)
         random = np.random.RandomState(seats)
-        rates = ranks = 0
+        whole = _Check(f"at {seats} seats")
+        retired = _Check(f"at {seats} seats after the best retires")
         for _ in range(tournaments):
-            for bot, got in assess(_play(matches, random), bots, range(bots)).spreads.items():
-                rates += got.win_rate_low <= truth[bot] <= got.win_rate_high
-                ranks += got.rank_low <= bot + 1 <= got.rank_high
-        for what, held in (("win rates", rates), ("ranks", ranks)):
-            basis = f"{tournaments:,} tournaments of {bots} bots"
-            yield Figure(
-                f"% of {what} covered at {seats} seats", 100 * held / tournaments / bots, basis
+            estimate = fit(_play(matches, random), bots)
+            whole.add(rank(estimate, bots).rows, _true_strengths(bots), win_rates)
+            retired.add(rank(estimate, bots[1:]).rows, _true_strengths(bots[1:]))
+        yield from whole.figures()
+        yield from retired.figures()
+
+
+def wins_coverage(tournaments: int = 2000) -> Iterator[Figure]:
+    """Repeats `coverage` at four seats, scored by wins. The true strengths are those of one fit
+    to a quarter as many tournaments again."""
+    bots, random = range(len(STRENGTHS)), np.random.RandomState(0)
+    matches = list(plan(shape_for(len(bots), 4, 400), True, Random(4)))
+    many = (game for _ in range(tournaments // 4) for game in _play(matches, random))
+    strengths = {row.bot: row.strength or 0 for row in _rows(many, bots, "wins")}
+    check = _Check("scored by wins")
+    win_rates = _true_win_rates(matches)
+    for _ in range(tournaments):
+        check.add(_rows(_play(matches, random), bots, "wins"), strengths, win_rates)
+    yield from check.figures()
+
+
+def sampled_coverage(tournaments: int = 1000) -> Iterator[Figure]:
+    """Plays 30 bots with neighbour effects, on a fresh sample of tables in each tournament."""
+    yield from _by_table_and_by_deal(tournaments, size=30, stages=[400])
+
+
+def extended_coverage(tournaments: int = 500) -> Iterator[Figure]:
+    """Plays 12 bots with neighbour effects at every table, and then at a sample of tables."""
+    # A bot's 165 tables take 660 games, in their four rotations.
+    yield from _by_table_and_by_deal(tournaments, size=12, stages=[660, 400])
+
+
+def ladder_coverage(ladders: int = 1000) -> Iterator[Figure]:
+    """Plays 300 matches among 20 bots with neighbour effects, at tables drawn by lot.
+
+    The busiest bot is 20 times as likely as the idlest to fill the first seat, and the opponents
+    are drawn evenly. Then, as a harder case, every seat is drawn with those uneven odds.
+    """
+    bots, random = range(20), np.random.RandomState(0)
+    often = np.log(np.geomspace(1, 20, len(bots)))
+    for case, uneven_seats in (("with opponents drawn evenly", 1), ("with every seat uneven", 4)):
+        check = _Check(case)
+        for field in _fields(ladders, len(bots), random):
+            tables = (-often - random.gumbel(size=(300, len(bots)))).argsort(axis=1)
+            for table in tables:
+                random.shuffle(table[uneven_seats:])
+                random.shuffle(table[:4])
+            check.add(_rows(field.play_by_lot(tables[:, :4].tolist()), bots), field.strengths)
+        yield from check.figures()
+
+
+def few_matches(ladders: int = 1000) -> Iterator[Figure]:
+    """Adds a newcomer to seven bots that have played 70 matches, and checks only its figures."""
+    bots, new, random = range(8), 7, np.random.RandomState(0)
+    for kind, neighbours in (("without", 0), ("with", _NEIGHBOURS)):
+        checks = {
+            count: _Check(f"for a newcomer at match {count}, {kind} neighbour effects", only=new)
+            for count in (1, 2, 4, 10)
+        }
+        for field in _fields(ladders, len(bots), random, neighbours):
+            tables = [random.permutation(new)[:4].tolist() for _ in range(80)]
+            games = field.play_by_lot(tables[:70] + [[new, *table[1:]] for table in tables[70:]])
+            for count, check in checks.items():
+                check.add(_rows(games[: (70 + count) * _MATCH_GAMES], bots), field.strengths)
+        for check in checks.values():
+            yield from check.figures()
+
+
+def newcomer(ladders: int = 400, counts: Sequence[int] = (10, 40, 400)) -> Iterator[Figure]:
+    """Replaces one of four identical bots by a new version, after 1,000 games at four seats."""
+    active, old, new, random = range(4), 4, 3, np.random.RandomState(0)
+    field = _Field(np.zeros((5, 5)), random)
+    ranks: Counter[tuple[int, str]] = Counter()
+    for number in range(ladders):
+        if number % _RUNS_A_FIELD == 0:  # Rating the history takes most of the time.
+            history = field.play_by_lot([[0, 1, 2, old]] * (1000 // _MATCH_GAMES))
+            before = add_games([Tally()] * 5, history)
+        later = field.play_by_lot([list(active)] * (max(counts) // _MATCH_GAMES))
+        tallies = before
+        for start, count in itertools.pairwise((0, *counts)):
+            rows = rank(fit(history + later[:count], active, past=[old]), active).rows
+            tallies = add_games(tallies, later[start:count])
+            ranks[count, "strength"] += next(row.rank for row in rows if row.bot == new)
+            ranks[count, "mu - 3 sigma"] += 1 + sum(
+                tallies[bot].rating > tallies[new].rating for bot in active
             )
-
-
-def sampled_coverage(tournaments: int = 300) -> Iterator[Figure]:
-    """30 bots at four seats, whose showing also depends on whom they follow. The truth is over all
-    tables, of which each tournament plays a fresh sample."""
-    bots, random = 30, np.random.RandomState(0)
-    showing = random.normal(0, 0.4, (bots, 1)) + random.normal(0, 0.4, (bots, bots))
-
-    def places(seating: Ints) -> Ints:
-        shown = showing[seating, np.roll(seating, 1, axis=1)] + random.standard_normal(
-            seating.shape
-        )
-        return (-shown).argsort(axis=1).argsort(axis=1) + 1
-
-    seated = np.array([random.permutation(bots)[:4] for _ in range(300_000)])
-    games, placed = np.bincount(seated.ravel()), places(seated).ravel()
-    true_rates = np.bincount(seated.ravel(), placed == 1) / games
-    true_ranks = (np.bincount(seated.ravel(), placed) / games).argsort().argsort() + 1
-    held: Counter[str] = Counter()
-    for number in range(tournaments):
-        outcomes = [
-            Outcome(match.seating, tuple(row), (), match.deal_set, game)
-            for match in plan(shape_for(bots, 4, 400), True, Random(number))
-            for game, row in enumerate(places(np.tile(match.seating, (match.games, 1))).tolist())
-        ]
-        for unit, observed in (("table", by_table(outcomes)), ("deal", outcomes)):
-            for bot, got in assess(observed, bots, range(bots)).spreads.items():
-                held[f"win rates covered, by {unit}"] += (
-                    got.win_rate_low <= true_rates[bot] <= got.win_rate_high
-                )
-                held[f"ranks covered, by {unit}"] += (
-                    got.rank_low <= true_ranks[bot] <= got.rank_high
-                )
-    for what, count in held.items():
-        yield Figure(f"% of {what}", 100 * count / tournaments / bots, f"{tournaments} tournaments")
+    for (count, order), total in ranks.items():
+        what = f"mean rank after {count} games, by {order}"
+        yield Figure(what, total / ladders, f"{ladders:,} new versions; 2.5 is fair")
 
 
 def verdicts(comparisons: int = 1000) -> Iterator[Figure]:
@@ -122,6 +176,118 @@ def streaks(games: int = 100_000) -> Iterator[Figure]:
             best, *_, worst = add_games([Tally()] * seats, outcomes, system=system)
             basis = f"{games:,} wins in a row and a loss, at {seats} seats"
             yield Figure(f"the gap in {system} ratings", best.rating - worst.rating, basis)
+
+
+class _Check:
+    """Counts how often leaderboards hold the truth, for every bot or `only` for one."""
+
+    def __init__(self, case: str, only: int | None = None) -> None:
+        self._case, self._only = case, only
+        self._held: defaultdict[str, list[bool]] = defaultdict(list)
+        self._runs = self._settled = self._wrong = 0
+
+    def add(
+        self, rows: list[Ranked], strengths: Mapping[int, float], win_rates: Sequence[float] = ()
+    ) -> None:
+        """Checks one leaderboard against the true figures, by bot."""
+        self._runs += 1
+        for row in (row for row in rows if self._only in (None, row.bot)):
+            strength = strengths[row.bot]
+            true_rank = 1 + sum(other > strength for other in strengths.values())
+            low, high = row.strength_low or 0, row.strength_high or 0
+            self._held["strengths"].append(low <= strength <= high)
+            self._held["ranks"].append(row.rank_low <= true_rank <= row.rank_high)
+            if win_rates:
+                rate = win_rates[row.bot]
+                self._held["win rates"].append(row.win_rate_low <= rate <= row.win_rate_high)
+            self._settled += row.p_first >= SETTLED
+            self._wrong += row.p_first >= SETTLED and true_rank > 1
+
+    def figures(self) -> Iterator[Figure]:
+        basis = f"{self._runs:,} runs"
+        for what, held in self._held.items():
+            yield Figure(f"% of {what} covered {self._case}", 100 * fmean(held), basis)
+        yield Figure(
+            f"% of runs settled wrongly {self._case}",
+            100 * self._wrong / self._runs,
+            f"{self._wrong} of the {self._settled} settled, in {basis}",
+        )
+
+
+class _Field:
+    """Bots at four seats, whose mean showing is by bot and by the bot that it follows.
+
+    The true `strengths` and `win_rates` are over all tables, from 20,000 games a bot.
+    """
+
+    def __init__(self, showing: Floats, random: np.random.RandomState) -> None:
+        self._showing, self._random = showing, random
+        self._deal_sets = itertools.count()
+        bots = len(showing)
+        seated = random.random_sample((5000 * bots, bots)).argsort(axis=1)[:, :4]
+        bot, place = seated.ravel(), self._places(seated).ravel()
+        games = np.bincount(bot)
+        self.win_rates: list[float] = (np.bincount(bot, place == 1) / games).tolist()
+        self.strengths = dict(enumerate((np.bincount(bot, (4 - place) / 3) / games).tolist()))
+
+    def play(self, seating: Sequence[int], games: int, deal_set: int) -> list[Outcome]:
+        """Plays one match."""
+        rows = enumerate(self._places(np.tile(seating, (games, 1))).tolist())
+        return [Outcome(tuple(seating), tuple(row), (), deal_set, game) for game, row in rows]
+
+    def play_by_lot(self, tables: Iterable[Sequence[int]]) -> list[Outcome]:
+        """Plays a match at each table, with each match as one deal."""
+        return [
+            Outcome(game.seating, game.places, deal_set=game.deal_set)
+            for table in tables
+            for game in self.play(table, _MATCH_GAMES, next(self._deal_sets))
+        ]
+
+    def _places(self, seating: Ints) -> Ints:
+        mean = self._showing[seating, np.roll(seating, 1, axis=1)]
+        shown = mean + self._random.standard_normal(seating.shape)
+        return (-shown).argsort(axis=1).argsort(axis=1) + 1
+
+
+def _fields(
+    runs: int, bots: int, random: np.random.RandomState, neighbours: float = _NEIGHBOURS
+) -> Iterator[_Field]:
+    """Yields a field for each run, with new bots every few runs."""
+    for run in range(runs):
+        if run % _RUNS_A_FIELD == 0:
+            own = random.normal(0, _OWN, (bots, 1))
+            field = _Field(own + random.normal(0, neighbours, (bots, bots)), random)
+        yield field
+
+
+def _by_table_and_by_deal(tournaments: int, size: int, stages: Sequence[int]) -> Iterator[Figure]:
+    """Plays one schedule for each of `stages`, which give the games for each bot."""
+    bots, shapes = range(size), [shape_for(size, 4, games) for games in stages]
+    tables, deals = _Check("by table"), _Check("by deal")
+    for number, field in enumerate(_fields(tournaments, len(bots), np.random.RandomState(0))):
+        games: list[Outcome] = []
+        for shape in shapes:
+            first_set = len(games)
+            for match in plan(shape, True, Random(number)):
+                games += field.play(match.seating, match.games, first_set + match.deal_set)
+        tables.add(_rows(by_table(games), bots), field.strengths, field.win_rates)
+        deals.add(_rows(games, bots), field.strengths, field.win_rates)
+    yield from tables.figures()
+    yield from deals.figures()
+
+
+def _rows(games: Iterable[Outcome], bots: Sequence[int], score: Score = "places") -> list[Ranked]:
+    return rank(fit(games, bots, score=score), bots).rows
+
+
+def _true_strengths(bots: Sequence[int]) -> dict[int, float]:
+    """Gives each bot's chance of a better showing than another of these bots."""
+    return {
+        bot: fmean(
+            (1 + erf((STRENGTHS[bot] - STRENGTHS[other]) / 2)) / 2 for other in bots if other != bot
+        )
+        for bot in bots
+    }
 
 
 def _play(matches: list[PlannedMatch], random: np.random.RandomState) -> Iterator[Outcome]:
