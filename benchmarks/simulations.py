@@ -63,7 +63,7 @@ def wins_coverage(tournaments: int = 2000) -> Iterator[Figure]:
     yield from check.figures()
 
 
-def sampled_coverage(tournaments: int = 1000) -> Iterator[Figure]:
+def sampled_coverage(tournaments: int = 300) -> Iterator[Figure]:
     """Plays 30 bots with neighbour effects, on a fresh sample of tables in each tournament."""
     yield from _by_table_and_by_deal(tournaments, size=30, stages=[400])
 
