@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena.errors import UsageError
+from arena.errors import Remedy, UsageError
 from arena.programs.submission import (
     RefusedError,
     Submission,
@@ -27,7 +27,7 @@ class Entered(Struct, frozen=True):
 
 
 def name_paths(paths: Iterable[Path], name: str | None = None) -> dict[str, Path]:
-    """Each bot's path by the name that it would take. Raises if two would be merged."""
+    """Give each bot's path by the name that it would take. Raises if two would be merged."""
     named: dict[str, Path] = {}
     for path in paths:
         if not os.path.lexists(path):
@@ -37,7 +37,7 @@ def name_paths(paths: Iterable[Path], name: str | None = None) -> dict[str, Path
         if other != path and not _same_content(other, path):
             raise UsageError(
                 f"{other} and {path} would both be named {its_name!r}",
-                "rename one, or submit each by itself with its own --name.",
+                Remedy.NAME_THE_BOT,
             )
     return named
 

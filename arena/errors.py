@@ -49,12 +49,14 @@ class ArenaError(Exception):
     def __str__(self) -> str:
         return self.sentence({})
 
+    @property
+    def without_hint(self) -> str:
+        return self.cause if self.hint is None else f"{self.cause}."
+
     def sentence(self, remedies: Mapping[Remedy, str]) -> str:
         """Join the cause and the hint, with these words for a remedy."""
-        if self.hint is None:
-            return self.cause
         hint = remedies.get(self.hint) if isinstance(self.hint, Remedy) else self.hint
-        return f"{self.cause}; {hint}" if hint else f"{self.cause}."
+        return f"{self.cause}; {hint}" if hint else self.without_hint
 
 
 class UsageError(ArenaError):

@@ -60,5 +60,41 @@ def repeat_if_dropped(kind: type[BaseException], handler: Callable[..., NoReturn
     sys.unraisablehook = hook
 
 
+def leave_on_sigterm() -> None:
+    """In a worker: raise SystemExit on SIGTERM, and leave Ctrl-C and a hangup to its parent."""
+    signal.signal(signal.SIGINT, _ignore)
+    repeat_if_dropped(SystemExit, _leave)
+    signal.signal(signal.SIGTERM, _leave)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, _ignore)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+
+
+def ignore_sigterm() -> None:
+    signal.signal(signal.SIGTERM, _ignore)
+
+
+@contextlib.contextmanager
+def held() -> Iterator[None]:
+    """Hold the signals back, in this process and in any that it starts meanwhile."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [getattr(signal, name) for name in _NAMES])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _ignore(*_: object) -> None:
+    """Do nothing. Unlike SIG_IGN, a handler is not passed on to the bots."""
+
+
+def _leave(*_: object) -> NoReturn:
+    ignore_sigterm()
+    raise SystemExit
+
+
 def _interrupt(*_: object) -> NoReturn:
     raise _Interrupt

@@ -87,7 +87,7 @@ def tournament(bots: int | None, games: int, *flags: object, cores: int = 1) -> 
     with contextlib.closing(sqlite3.connect(database)) as stored:
         played, moves, faults = stored.execute(
             "SELECT played_games, (SELECT sum(moves) FROM seats), (SELECT count(*) FROM faults) "
-            "FROM tournaments"
+            "FROM competitions"
         ).fetchone()
     assert not faults, "A run with faults measures something else."
     return Run(seconds, played, moves, peak_kib[0] / 1024, database)

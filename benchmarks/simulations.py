@@ -11,7 +11,8 @@ from statistics import fmean, pvariance
 import numpy as np
 
 from arena import lab
-from arena.formats.round_robin import PlannedMatch, plan, shape_for
+from arena.formats.base import PlannedMatch
+from arena.formats.round_robin import RoundRobin
 from arena.programs.samples import samples_folder
 from arena.rating.estimate import SETTLED, Ranked, Score
 from arena.rating.fit import fit
@@ -19,7 +20,7 @@ from arena.rating.games import Floats, Ints
 from arena.rating.ranking import rank
 from arena.rating.sequential import SequentialTest, Verdict
 from arena.rating.systems import SYSTEMS
-from arena.rating.tally import Outcome, Tally, add_games, by_table
+from arena.rating.tally import Outcome, add_games, by_table
 from benchmarks.rig import Figure
 
 # In standard deviations of one game's showing: some close, and some far apart. Best first.
@@ -36,7 +37,7 @@ def coverage(tournaments: int = 2000) -> Iterator[Figure]:
     """Plays the real schedule at 400 games a bot, with games in which the best showing wins."""
     bots = range(len(STRENGTHS))
     for seats in (2, 4):
-        matches = list(plan(shape_for(len(bots), seats, 400), True, Random(seats)))
+        matches = list(RoundRobin.sized(len(bots), seats, 400).draw(True, Random(seats)))
         win_rates = _true_win_rates(matches)
         random = np.random.RandomState(seats)
         whole = _Check(f"at {seats} seats")
@@ -53,7 +54,7 @@ def wins_coverage(tournaments: int = 2000) -> Iterator[Figure]:
     """Repeats `coverage` at four seats, scored by wins. The true strengths are those of one fit
     to a quarter as many tournaments again."""
     bots, random = range(len(STRENGTHS)), np.random.RandomState(0)
-    matches = list(plan(shape_for(len(bots), 4, 400), True, Random(4)))
+    matches = list(RoundRobin.sized(len(bots), 4, 400).draw(True, Random(4)))
     many = (game for _ in range(tournaments // 4) for game in _play(matches, random))
     strengths = {row.bot: row.strength or 0 for row in _rows(many, bots, "wins")}
     check = _Check("scored by wins")
@@ -65,13 +66,13 @@ def wins_coverage(tournaments: int = 2000) -> Iterator[Figure]:
 
 def sampled_coverage(tournaments: int = 300) -> Iterator[Figure]:
     """Plays 30 bots with neighbour effects, on a fresh sample of tables in each tournament."""
-    yield from _by_table_and_by_deal(tournaments, size=30, stages=[400])
+    yield from _by_table_and_by_deal(tournaments, size=30, parts=[400])
 
 
 def extended_coverage(tournaments: int = 500) -> Iterator[Figure]:
     """Plays 12 bots with neighbour effects at every table, and then at a sample of tables."""
     # A bot's 165 tables take 660 games, in their four rotations.
-    yield from _by_table_and_by_deal(tournaments, size=12, stages=[660, 400])
+    yield from _by_table_and_by_deal(tournaments, size=12, parts=[660, 400])
 
 
 def ladder_coverage(ladders: int = 1000) -> Iterator[Figure]:
@@ -118,12 +119,12 @@ def newcomer(ladders: int = 400, counts: Sequence[int] = (10, 40, 400)) -> Itera
     for number in range(ladders):
         if number % _RUNS_A_FIELD == 0:  # Rating the history takes most of the time.
             history = field.play_by_lot([[0, 1, 2, old]] * (1000 // _MATCH_GAMES))
-            before = add_games([Tally()] * 5, history)
+            before = add_games({}, history)
         later = field.play_by_lot([list(active)] * (max(counts) // _MATCH_GAMES))
         tallies = before
         for start, count in itertools.pairwise((0, *counts)):
             rows = rank(fit(history + later[:count], active, past=[old]), active).rows
-            tallies = add_games(tallies, later[start:count])
+            tallies = tallies | add_games(tallies, later[start:count])
             ranks[count, "strength"] += next(row.rank for row in rows if row.bot == new)
             ranks[count, "mu - 3 sigma"] += 1 + sum(
                 tallies[bot].rating > tallies[new].rating for bot in active
@@ -173,7 +174,7 @@ def streaks(games: int = 100_000) -> Iterator[Figure]:
         for seats in (2, 4):
             seating, places = tuple(range(seats)), tuple(range(1, seats + 1))
             outcomes = [*[Outcome(seating, places)] * games, Outcome(seating, places[::-1])]
-            best, *_, worst = add_games([Tally()] * seats, outcomes, system=system)
+            best, *_, worst = add_games({}, outcomes, system=system).values()
             basis = f"{games:,} wins in a row and a loss, at {seats} seats"
             yield Figure(f"the gap in {system} ratings", best.rating - worst.rating, basis)
 
@@ -260,15 +261,15 @@ def _fields(
         yield field
 
 
-def _by_table_and_by_deal(tournaments: int, size: int, stages: Sequence[int]) -> Iterator[Figure]:
-    """Plays one schedule for each of `stages`, which give the games for each bot."""
-    bots, shapes = range(size), [shape_for(size, 4, games) for games in stages]
+def _by_table_and_by_deal(tournaments: int, size: int, parts: Sequence[int]) -> Iterator[Figure]:
+    """Plays one schedule for each of `parts`, which give the games for each bot."""
+    bots, designs = range(size), [RoundRobin.sized(size, 4, games) for games in parts]
     tables, deals = _Check("by table"), _Check("by deal")
     for number, field in enumerate(_fields(tournaments, len(bots), np.random.RandomState(0))):
         games: list[Outcome] = []
-        for shape in shapes:
+        for design in designs:
             first_set = len(games)
-            for match in plan(shape, True, Random(number)):
+            for match in design.draw(True, Random(number)):
                 games += field.play(match.seating, match.games, first_set + match.deal_set)
         tables.add(_rows(by_table(games), bots), field.strengths, field.win_rates)
         deals.add(_rows(games, bots), field.strengths, field.win_rates)

@@ -11,7 +11,7 @@ import msgspec
 
 from arena.perudo.rules import Rules
 from arena.programs.submission import read_submission
-from arena.protocol import PROTOCOL, Hello
+from arena.protocol import greeting
 from arena.referee.faults import Limits
 from arena.referee.runner import BotRunner
 from arena.sandbox.log import Log
@@ -59,7 +59,7 @@ def samples() -> Iterator[Figure]:
 def starting() -> Iterator[Figure]:
     Path("started.py").write_text(rig.TRIVIAL)
     bot = read_submission(Path("started.py"), "started")
-    hello = msgspec.json.encode(Hello(PROTOCOL, 0, 2, 1, 1.0, Rules())) + b"\n"
+    hello = msgspec.json.encode(greeting(Rules())) + b"\n"
     times = []
     with rig.on_cores(1), BotRunner(Limits(), sandboxed=True, duplicate_deals=True) as runner:
         runner.install(bot.program, bot.archive)

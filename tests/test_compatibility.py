@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from arena.store import schema
+from tests.release.frozen import changes
 from tests.support import ROOT, holds, lines
 
 FIXTURES = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
@@ -22,7 +23,8 @@ def test_this_schema_has_a_fixture():
 
 def test_its_games_and_ratings_are_whole(arena, release):
     assert holds(arena.export("--tournament", 1), lines(release / "games.jsonl"))
-    assert holds(arena.json("ratings", "--tournament", 1), *lines(release / "ratings.json"))
+    table = arena.json("ratings", "--tournament", 1)
+    assert changes(table, *lines(release / "ratings.json"), "ratings") == []
     assert "intact" in arena("verify", "--tournament", 1).stdout
     assert "ZeroDivisionError" in arena("logs", "flaky", "--tournament", 1).stdout
 
@@ -40,5 +42,6 @@ def test_its_bot_still_plays(arena, release):
 @pytest.mark.parametrize("folder", FIXTURES[1:], ids=lambda path: path.name)
 def test_its_contest_is_whole(arena, folder):
     shutil.copy(folder / "arena.db", "arena.db")
-    assert holds(arena.json("ratings", "--ladder"), *lines(folder / "ladder.json"))
+    table = arena.json("ratings", "--ladder")
+    assert changes(table, *lines(folder / "ladder.json"), "ratings") == []
     assert holds(arena.json("uploads"), *lines(folder / "uploads.json"))

@@ -10,7 +10,7 @@ PROGRAM = """
 import atexit, click, signal, time, weakref
 from arena.cli import main
 from arena.cli.app import arena
-from arena.execution import worker
+from arena import signals
 
 def arrive(*_):
     signal.raise_signal(signal.{name})
@@ -60,7 +60,7 @@ def test_a_signal_stops_a_command_whose_flags_are_being_read():
 
 
 def test_a_worker_leaves_at_a_signal_that_arrives_in_a_finalizer():
-    body = f"worker.leave_on_sigterm(); {PLACES['a finalizer']}; work(); raise SystemExit('late')"
+    body = f"signals.leave_on_sigterm(); {PLACES['a finalizer']}; work(); raise SystemExit('late')"
     assert run(body) == (0, "")
 
 

@@ -88,7 +88,13 @@ def arena() -> None:
 
 for _command in (
     *(bots.submit, bots.bots, bots.retire),
-    *(tournament.tournament, ratings.ratings, ratings.head_to_head, results.tournaments),
+    *(
+        tournament.tournament,
+        tournament.cancel,
+        ratings.ratings,
+        ratings.head_to_head,
+        results.tournaments,
+    ),
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),

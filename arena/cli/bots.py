@@ -7,10 +7,11 @@ import click
 
 from arena import entries
 from arena.cli import options, output
-from arena.contest import listing, tokens, uploads
+from arena.contest import tokens, uploads
 from arena.errors import UsageError
 from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
+from arena.results import listing
 from arena.store import bots as stored
 
 
@@ -105,7 +106,7 @@ def bots(form: str) -> None:
         (
             (
                 *(output.Name(bot.name), str(bot.version), bot.runtime, bot.submitted_at),
-                "retired" if bot.retired else "active",
+                bot.status,
             )
             for bot in found.bots
         ),

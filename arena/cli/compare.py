@@ -50,9 +50,7 @@ _VERDICTS = {
     show_default=True,
     help="When to give up.",
 )
-@click.option("--match-games", metavar="N", help="Games in a match.  [default: 10]")
-@click.option("--seed", metavar="S", help="Fixes the dice.  [default: random]")
-@click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@options.setting_flags("match_games", "seed", "workers", seed="Fixes the dice.  [default: random]")
 @options.save_option
 @options.config_option
 @options.rules_and_limits
@@ -79,16 +77,18 @@ def compare(
       arena compare mybot.py mybot@1
       arena compare mybot.py odds --field reader,bluffer,honest
     """
-    from arena.workbench.compare import Contest, Terms  # NumPy is slow to import.
+    from arena.formats.compare import StoppingRule  # NumPy is slow to import.
+    from arena.workbench.compare import Comparer
 
     settings = options.bench_settings(config, flags)
     opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
     bots = contender.find_all([new, old, *opponents], options.database_if_any)
-    contest = Contest(bots, settings, Terms(error / 100, margin / 100, max_games))
+    rule = StoppingRule(error=error / 100, margin=margin / 100, max_games=max_games)
+    comparer = Comparer(bots, settings, rule)
     so_far = _SoFar()
     try:
         with options.saving(save) as keep:
-            found = contest.run(options.sandboxed(), so_far.show, keep)
+            found = comparer.run(options.machines(settings), so_far.show, keep)
     except KeyboardInterrupt as stop:
         stop.add_note(so_far.line)
         raise
@@ -103,13 +103,13 @@ def compare(
             f"games: {_points(found.difference)} points "
             f"({100 - error:g}% sure of {_points(found.low)} to {_points(found.high)})."
         )
-    if contest.first_faults:
+    if comparer.first_faults:
         faults = found.faults
         output.warn(
             f"Faults cost NEW {text.counted(faults.new, 'game')}, OLD {faults.old:,} and the field "
             f"{faults.field:,}, so this is not a measure of play alone. The first of each bot:"
         )
-    for _, fault in sorted(contest.first_faults.items()):
+    for _, fault in sorted(comparer.first_faults.items()):
         output.note(fault.message)
         output.quote(fault.detail, stderr=True)
 

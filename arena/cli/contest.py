@@ -1,6 +1,5 @@
 """`serve`, `ladder` and `report`."""
 
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,15 +7,13 @@ import click
 
 from arena import text
 from arena.cli import options, output, ratings
-from arena.contest.ladder import climb
 from arena.errors import ArenaError, UsageError
-from arena.execution.cluster.address import Tls
-from arena.execution.local import usable_cores
 from arena.execution.worker_log import log_to
-from arena.tournament.venue import open_venue
+from arena.ladder.run import run_ladder
+from arena.results.choose import choose
+from arena.results.leaderboard import leaderboard
 
 _file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
-_TURNS_A_WORKER, _TURNS_ON_A_CLUSTER = 4, 1000
 
 
 def _require_web() -> None:
@@ -58,19 +55,14 @@ def serve(
 
 @click.command()
 @_file
-@click.option("--games", metavar="N", help="Each version's share of games.  [default: 400]")
-@click.option("--workers", metavar="W", help="Matches played at once.  [default: one a core]")
+@options.setting_flags("games", "workers", "score", games="Each version's share of games.")
 @click.option("--until-idle", is_flag=True, help="Stop once all have had their share.")
 @options.cluster
-@click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
+@options.log_option
 @options.common
 def ladder(
     file: Path | None,
     until_idle: bool,
-    cluster: str | None,
-    tls_ca_file: Path | None,
-    tls_cert: Path | None,
-    tls_key: Path | None,
     log: str | None,
     **flags: object,
 ) -> None:
@@ -80,34 +72,29 @@ def ladder(
     Example:
       arena ladder contest.toml
     """
-    settings, sandboxed = options.settings(file, flags), options.sandboxed()
+    settings = options.settings(file, flags)
+    machines = options.machines(settings)
     if settings.listed or settings.against:
         output.warn("The ladder plays all the active bots; `bots` and `against` are for the final.")
-    if not sandboxed:
+    if not machines.sandboxed:
         output.warn("The sandbox is off, so these bots, and any uploaded, can do all that you can.")
     if log:
         log_to(log)
-    tls = Tls(tls_ca_file, tls_cert, tls_key)
-    venue = partial(open_venue, cluster, tls, settings.workers, sandboxed, output.warn)
-    turns = (
-        _TURNS_ON_A_CLUSTER if cluster else _TURNS_A_WORKER * (settings.workers or usable_cores())
-    )
     idle = False
-    for played in climb(options.database(create=True), settings, sandboxed, venue, turns):
+    for played in run_ladder(options.database(create=True), settings, machines):
         if played:
-            games = text.counted(played.batch.games, "game")
-            output.note(f"Batch {played.batch.id}: {games} among {played.bots} bots.")
+            output.note(f"Played {text.counted(played.games, 'game')} among {played.bots} bots.")
         elif until_idle:
             break
         elif not idle:
             output.note("There is nothing to play; waiting for new bots.")
         idle = not played
-    ratings.print_ratings(options.read_board(None, ladder=True), "table")
+    ratings.print_ratings(options.read_leaderboard(None, ladder=True), "table")
 
 
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
-@options.board
+@options.competition
 @click.option(
     "--replays",
     type=click.IntRange(0, 10_000),
@@ -127,6 +114,6 @@ def report(folder: Path, number: int | None, ladder: bool, replays: int) -> None
     _require_web()
     from arena.web.report import write_report
 
-    board = options.read_board(number, ladder)
     with options.database().read() as tx:
+        board = leaderboard(tx, choose(tx, number, ladder))
         output.say(f"Open {write_report(tx, board, folder, replays)}")

@@ -118,7 +118,7 @@ def uploads(form: str) -> None:
 
 
 @click.command()
-@options.board
+@options.competition
 @options.common
 def grades(number: int | None, ladder: bool) -> None:
     """Print a CSV with one row for each owner, whether or not they entered.
@@ -127,11 +127,12 @@ def grades(number: int | None, ladder: bool) -> None:
     Example:
       arena grades > grades.csv
     """
-    board = options.read_board(number, ladder)
+    board = options.read_leaderboard(number, ladder)
     with options.database().read() as tx:
         output.print_csv(grading.COLUMNS, grading.grades(tx, board.standings))
-    partial = board.standings.played_games < board.standings.planned_games
-    output.note(f"From: {board.title}{', which is unfinished' * partial}.")
+    output.note(
+        f"From: {board.competition.title}{', which is unfinished' * board.standings.partial}."
+    )
 
 
 @click.command()

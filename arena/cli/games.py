@@ -7,12 +7,12 @@ import click
 
 from arena import text
 from arena.cli import options, output, story
-from arena.contest import board
 from arena.errors import UsageError
 from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
+from arena.results.choose import choose
+from arena.results.history import History
 from arena.sandbox.process import MB
-from arena.tournament import history
 from arena.workbench import sources
 
 _match_option = click.option("--match", type=text.parse_id, metavar="N", help="Only this match.")
@@ -20,7 +20,7 @@ _SHOWN_IN_LOGS = 3
 
 
 @click.command()
-@options.board
+@options.competition
 @click.option("--bot", metavar="NAME", help="Only games that this bot sat in.")
 @click.option("--won/--lost", default=None, help="Only those that it won, or lost.")
 @click.option("--faults", is_flag=True, help="Only games with a fault (its own, with --bot).")
@@ -45,7 +45,9 @@ def games(
     if won is not None and bot is None:
         raise UsageError("--won and --lost are about one bot", "add --bot NAME.")
     with options.database().read() as tx:
-        found = list(islice(board.records(tx, number, ladder, bot, match, faults, won), limit + 1))
+        chosen = choose(tx, number, ladder, entered_by=bot)
+        records = History(tx).records(chosen, bot=bot, match=match, with_faults=faults, won=won)
+        found = list(islice(records, limit + 1))
     if not found:
         output.note("No game fits that.")
         return
@@ -96,15 +98,20 @@ def logs(bot: str, number: int | None, match: int | None, everything: bool) -> N
     """
     limit = None if everything or match else _SHOWN_IN_LOGS
     with options.database().read() as tx:
-        log = history.bot_log(tx, bot, number, match, limit)
-    usage, faults = log.usage, sum(log.fault_counts.values())
-    output.say(f"{log.bot.name}, version {log.bot.number}, in tournament {log.tournament}")
+        history = History(tx)
+        where = history.locate(bot, number)
+        log = history.log(where, match, limit)
+    totals, faults = log.totals, sum(log.totals.faults.values())
     output.say(
-        f"{text.counted(usage.moves, 'move')}: {usage.seconds * 1000 / (usage.moves or 1):.2f} ms "
-        f"on average, {usage.slowest_seconds * 1000:.2f} ms at most. "
-        f"Memory: {usage.peak_bytes / MB:.0f} MB at most."
+        f"{where.version.name}, version {where.version.number}, in {where.competition.label}"
     )
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in log.fault_counts.items())
+    output.say(
+        f"{text.counted(totals.moves, 'move')}: "
+        f"{totals.seconds * 1000 / (totals.moves or 1):.2f} ms on average, "
+        f"{totals.slowest_seconds * 1000:.2f} ms at most. "
+        f"Memory: {totals.peak_bytes / MB:.0f} MB at most."
+    )
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in totals.faults.items())
     output.say(f"{text.counted(faults, 'fault')}: {kinds}." if faults else "No faults.")
     for fault in log.faults:
         output.say()
@@ -114,12 +121,12 @@ def logs(bot: str, number: int | None, match: int | None, everything: bool) -> N
         output.say()
         output.say(f"Output in match {its_match}:")
         output.quote(printed)
-    if limit and max(faults, usage.matches_with_output) > limit:
+    if limit and max(faults, totals.matches_with_output) > limit:
         output.note("There is more; add --all, or --match N.")
 
 
 @click.command()
-@options.board
+@options.competition
 @_match_option
 @options.common
 def export(number: int | None, ladder: bool, match: int | None) -> None:
@@ -130,5 +137,5 @@ def export(number: int | None, ladder: bool, match: int | None) -> None:
       arena export > games.jsonl
     """
     with options.database().read() as tx:
-        for record in board.records(tx, number, ladder, match=match):
+        for record in History(tx).records(choose(tx, number, ladder), match=match):
             sys.stdout.write(f"{record.to_line()}\n")

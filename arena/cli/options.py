@@ -16,11 +16,14 @@ from msgspec.structs import replace
 
 from arena import text
 from arena.cli import output
-from arena.contest.board import Board, chosen
 from arena.errors import UsageError
+from arena.execution.cluster.address import Tls, scheduler_at
+from arena.execution.machines import Machines
 from arena.perudo.rules import PRESETS
 from arena.programs.samples import sample_paths
 from arena.records import GameRecord
+from arena.results.choose import choose
+from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.settings.file import read_settings
 from arena.settings.model import DECLARATIONS, Settings, checked, overridden
 from arena.store.database import Database, NoDatabaseError
@@ -231,19 +234,44 @@ def bot_argument(name: str, **more: Any) -> Callable[[Command], Command]:
     return click.argument(name, shell_complete=_complete_bot, **more)
 
 
+def _kept(flag: str, **more: Any) -> Callable[[Command], Command]:
+    """Make a flag that is read by a function here, and not passed to the command."""
+
+    def keep(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+        ctx.meta[flag] = value
+
+    return click.option(flag, callback=keep, expose_value=False, **more)
+
+
+_TLS_FLAGS = {
+    "--tls-ca-file": "The cluster's certificate authority.",
+    "--tls-cert": "Your certificate for the cluster.",
+    "--tls-key": "That certificate's key.",
+}
 cluster = stack(
-    click.option(
-        "--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."
-    ),
-    click.option("--tls-ca-file", type=PATH, help="The cluster's certificate authority."),
-    click.option("--tls-cert", type=PATH, help="Your certificate for the cluster."),
-    click.option("--tls-key", type=PATH, help="That certificate's key."),
+    _kept("--cluster", metavar="ADDRESS", help="Play on the Dask scheduler at this address."),
+    *(_kept(flag, type=PATH, help=words) for flag, words in _TLS_FLAGS.items()),
 )
-board = stack(
+log_option = click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
+
+
+def machines(chosen: Settings) -> Machines:
+    """Say where to play, by the flags of `cluster` if the command has them."""
+    flags = click.get_current_context().meta
+    address, tls = flags.get("--cluster"), Tls(*map(flags.get, _TLS_FLAGS))
+    if address is None and tls != Tls():
+        raise UsageError("The --tls flags go with --cluster", "add that, or leave them out.")
+    scheduler = None if address is None else scheduler_at(address, tls)
+    return Machines(
+        sandboxed=sandboxed(), workers=chosen.workers, warn=output.warn, cluster=scheduler
+    )
+
+
+competition = stack(
     tournament_option(), click.option("--ladder", is_flag=True, help="The ladder's, instead.")
 )
 
 
-def read_board(number: int | None, ladder: bool) -> Board:
+def read_leaderboard(number: int | None, ladder: bool) -> Leaderboard:
     with database().read() as tx:
-        return chosen(tx, number, ladder)
+        return leaderboard(tx, choose(tx, number, ladder))

@@ -1,19 +1,25 @@
 """`ratings` and `head-to-head`."""
 
+from math import ceil, floor
+
 import click
 from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output
-from arena.contest.board import Board
-from arena.tournament.standings import Standings
-from arena.tournament.table import HeadToHead, Standing
+from arena.rating.estimate import PROVISIONAL_GAMES
+from arena.results.leaderboard import HeadToHead, Leaderboard, Standing, Standings
 
 _WIDEST_MATRIX = 12  # columns
+_HEADER = (
+    *("rank", "<bot", "strength", "ranks", "best"),
+    *("mean\nplace", "win\nrate", "rating", "games", "faults"),
+)
+_STRENGTH = {"places": "finishes ahead of", "wins": "wins rather than"}
 
 
 @click.command()
-@options.board
+@options.competition
 @options.format_option("csv")
 @options.common
 def ratings(number: int | None, ladder: bool, form: str) -> None:
@@ -23,10 +29,10 @@ def ratings(number: int | None, ladder: bool, form: str) -> None:
     Example:
       arena ratings --format csv > results.csv
     """
-    print_ratings(options.read_board(number, ladder), form)
+    print_ratings(options.read_leaderboard(number, ladder), form)
 
 
-def print_ratings(board: Board, form: str) -> None:
+def print_ratings(board: Leaderboard, form: str) -> None:
     table = board.standings
     if form == "json":
         output.print_json(table)
@@ -38,45 +44,52 @@ def print_ratings(board: Board, form: str) -> None:
         _print_table(board)
 
 
-def _print_table(board: Board) -> None:
-    table = board.standings
-    output.say(f"{board.title}: {board.conditions}, {text.counted(table.played_games, 'game')}")
+def _print_table(board: Leaderboard) -> None:
+    table, games = board.standings, text.counted(board.standings.played_games, "game")
+    output.say(f"{board.competition.title}: {board.rules_and_seats}, {games}")
     output.say()
-    output.print_table(
-        ("rank", "<bot", "version", "rating", "mu", "sigma", "games", "win rate", "faults"),
-        (
-            (
-                *(str(bot.rank), output.Name(bot.name), str(bot.version)),
-                *(f"{value:.2f}" for value in (bot.rating, bot.mu, bot.sigma)),
-                *(str(bot.games), f"{bot.wins / bot.games:.1%}" if bot.games else "-"),
-                str(bot.faults),
-            )
-            for bot in table.bots
-        ),
+    columns = None if any(bot.faults for bot in table.bots) else -1  # Names need the room.
+    output.print_table(_HEADER[:columns], (_row(bot)[:columns] for bot in table.bots))
+    output.say()
+    output.paragraph(
+        f"Strength is how often a bot {_STRENGTH[table.score]} an opponent. Its interval and the "
+        "range of ranks are 95% sure. Best is the chance of being the strongest."
     )
-    output.say()
-    output.print_table(
-        ("rank", "<bot", "win rate, 95%", "ranks, 95%", "strongest"),
-        (
-            (
-                *(str(bot.rank), output.Name(bot.name)),
-                f"{bot.win_rate_low:.1%} to {bot.win_rate_high:5.1%}",
-                *(bot.ranks, text.chance(bot.p_first)),
-            )
-            for bot in table.bots
-        ),
-    )
-    output.say()
+    if any(bot.provisional for bot in table.bots):
+        output.paragraph(f"? marks a provisional rank, with fewer than {PROVISIONAL_GAMES} games.")
     for remark in _remarks(table):
         output.paragraph(remark)
 
 
+def _row(bot: Standing) -> tuple[str | output.Name, ...]:
+    name = output.Name(bot.name + f" v{bot.version}" * (bot.version > 1))
+    if not bot.games:
+        return ("?", name, *"-" * 6, "0", "0")
+    strength = "-"
+    if bot.strength is not None:
+        low, high = floor(100 * (bot.strength_low or 0)), ceil(100 * (bot.strength_high or 0))
+        strength = f"{bot.strength:.0%} {f'({low}-{high})':>7}"
+    return (
+        *(
+            f"{bot.rank}{'?' * bot.provisional}",
+            name,
+            strength,
+            bot.ranks,
+            text.chance(bot.p_first),
+        ),
+        *(f"{bot.mean_place:.2f}", f"{bot.wins / bot.games:.1%}", f"{bot.rating:z.2f}"),
+        *(str(bot.games), str(bot.faults)),
+    )
+
+
 def _remarks(table: Standings) -> list[str]:
     remarks = []
-    if table.played_games < table.planned_games:
+    if table.partial:
         remarks += [
             f"These ratings are partial: {table.played_games:,} of {table.planned_games:,} games.",
-            f"If the run has stopped, finish it with {options.resume_command()}.",
+            "The tournament was cancelled."
+            if table.cancelled
+            else f"If the run has stopped, finish it with {options.resume_command()}.",
         ]
     if verdict := table.first_place.sentence():
         remarks.append(verdict)
@@ -88,6 +101,7 @@ def _remarks(table: Standings) -> list[str]:
         remarks.append(f"Rated by {table.rating_system}.")
     if table.disqualified:
         remarks.append(f"Disqualified, with all their games: {', '.join(table.disqualified)}.")
+    remarks += [f"{bot.name} is set aside. {bot.reason}" for bot in table.set_aside]
     if not table.sandboxed:
         remarks.append("Played without the sandbox.")
     if any(bot.faults for bot in table.bots):
@@ -98,7 +112,7 @@ def _remarks(table: Standings) -> list[str]:
 
 
 @click.command("head-to-head")
-@options.board
+@options.competition
 @options.format_option("csv")
 @options.common
 def head_to_head(number: int | None, ladder: bool, form: str) -> None:
@@ -108,25 +122,25 @@ def head_to_head(number: int | None, ladder: bool, form: str) -> None:
     Example:
       arena head-to-head --format csv
     """
-    matrix = options.read_board(number, ladder).head_to_head
+    matrix = options.read_leaderboard(number, ladder).head_to_head
     if form == "json":
         output.print_json(matrix)
     elif form == "csv":
-        rows = zip(matrix.bots, matrix.shares(), strict=True)
-        output.print_csv(("bot", *matrix.bots), ((name, *shares) for name, shares in rows))
+        every = range(len(matrix.bots))
+        rows = ((matrix.bots[at], *(matrix.share(at, other) for other in every)) for at in every)
+        output.print_csv(("bot", *matrix.bots), rows)
     else:
         _print_matrix(matrix)
 
 
 def _print_matrix(matrix: HeadToHead) -> None:
     shown = range(min(len(matrix.bots), _WIDEST_MATRIX))
-    shares = matrix.shares()
     output.say("How often the row's bot finished ahead of the column's, in percent:")
     output.say()
     output.print_table(
         ("", "<bot", *(str(at + 1) for at in shown)),
         (
-            (str(at + 1), output.Name(name), *(_percent(shares[at][other]) for other in shown))
+            (str(at + 1), output.Name(name), *(_percent(matrix.share(at, to)) for to in shown))
             for at, name in enumerate(matrix.bots)
         ),
     )

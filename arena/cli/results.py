@@ -5,10 +5,12 @@ import click
 from arena import text
 from arena.cli import options, output
 from arena.cli.progress import progress
-from arena.contest import listing, rungs
-from arena.contest.audit import audit_of
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
+from arena.results import listing
+from arena.results.choose import choose
+from arena.results.disqualify import disqualify as change
+from arena.results.verify import problems
 
 
 @click.command()
@@ -32,7 +34,7 @@ def tournaments(form: str) -> None:
             (
                 *(str(one.id), output.Name(one.name or describe_rules(one.rules))),
                 *(one.started_at[:10], str(one.bots), str(one.table_size)),
-                *(str(one.played_games), "complete" if one.complete else "partial"),
+                *(str(one.played_games), one.status),
                 "on" if one.sandboxed else "off",
             )
             for one in found.tournaments
@@ -41,7 +43,7 @@ def tournaments(form: str) -> None:
 
 
 @click.command()
-@options.board
+@options.competition
 @options.common
 def verify(number: int | None, ladder: bool) -> None:
     """Re-judge a tournament's games, or the ladder's, and name any altered record.
@@ -51,10 +53,10 @@ def verify(number: int | None, ladder: bool) -> None:
       arena verify --tournament 2
     """
     with options.database().read() as tx:
-        audit = audit_of(tx, number, ladder)
-        with progress("Checked", audit.games or 1) as show:
-            found = list(audit.problems(tx, show))
-    what = "The ladder" if audit.of_ladder else f"Tournament {audit.parts[0].id}"
+        chosen = choose(tx, number, ladder)
+        with progress("Checked", chosen.played_games or 1) as shown:
+            found = list(problems(tx, chosen, shown.played))
+    what = chosen.label.capitalize()
     for problem in found:
         output.say(problem)
     if found:
@@ -64,10 +66,10 @@ def verify(number: int | None, ladder: bool) -> None:
         )
     output.say(
         f"{what} is intact: the dice, moves and places of "
-        f"{text.counted(audit.games, 'game')}, and the ratings."
+        f"{text.counted(chosen.played_games, 'game')}, and the ratings."
     )
-    if not audit.of_ladder:
-        output.say(f"Seed hash: {audit.parts[0].seed_hash}")
+    if chosen.seed_hash:
+        output.say(f"Seed hash: {chosen.seed_hash}")
 
 
 @click.command()
@@ -78,20 +80,23 @@ def verify(number: int | None, ladder: bool) -> None:
 def disqualify(name: str, number: int | None, undo: bool) -> None:
     """Leave every game that a bot sat in out of the ratings.
 
-    No game is deleted. To keep the bot out of future tournaments too, retire it.
+    No game is deleted. Unless you name a tournament, the bot also stays off the ladder and out
+    of its final, whatever it uploads.
 
     \b
     Example:
       arena disqualify cheat
       arena disqualify cheat --undo
     """
-    changed, on_ladder = rungs.disqualify(options.database(), name, number, undo)
-    which = f"tournament{'s' * (len(changed) > 1)} {', '.join(map(str, changed))}"
-    where = " and ".join([which] * bool(changed) + ["the ladder"] * on_ladder)
+    changed = change(options.database(), name, number, undo)
+    numbers = changed.tournaments
+    which = f"tournament{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
+    where = " and ".join([which] * bool(numbers) + ["the ladder"] * changed.ladder)
     if not where:
-        output.say(f"{name} is already disqualified.")
+        output.say(f"{name} is {'no longer' if undo else 'already'} disqualified.")
     elif undo:
         output.say(f"{name} counts again in {where}.")
     else:
         output.say(f"{name} is disqualified from {where}, and the ratings are recomputed.")
-        output.note("--undo reverses this. `arena retire` keeps a bot out of future tournaments.")
+        future = " `arena retire` keeps a bot out of future tournaments." * (not changed.ladder)
+        output.note(f"--undo reverses this.{future}")

@@ -1,5 +1,8 @@
-"""`tournament`."""
+"""`tournament` and `cancel`."""
 
+import contextlib
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import click
@@ -7,18 +10,14 @@ from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output, ratings
-from arena.cli.progress import duration, progress
+from arena.cli.progress import Progress, duration, progress
 from arena.errors import ArenaError, UsageError
-from arena.execution.cluster.address import Tls
 from arena.execution.worker_log import log_to
 from arena.settings.model import Settings
-from arena.store import bots as stored_bots
-from arena.store import tournaments
-from arena.store.database import Database
-from arena.store.tournaments import Tournament
+from arena.store.competitions import Competition
 from arena.tournament import run, start
-from arena.tournament.dry_run import estimate
-from arena.tournament.venue import open_venue
+from arena.tournament.draft import draft
+from arena.tournament.dry_run import dry_run
 
 
 @click.command()
@@ -36,20 +35,16 @@ from arena.tournament.venue import open_venue
     help="Add N games a bot to a finished tournament.",
 )
 @options.tournament_option("the latest that can be resumed or extended")
-@click.option("--dry-run", is_flag=True, help="Only show its size, and estimate its time.")
-@click.option("--log", metavar="FILE", help="Append what the workers do to this file.")
+@click.option("--dry-run", "dry", is_flag=True, help="Only show its size, and estimate its time.")
+@options.log_option
 @options.no_check_option
 @options.format_option("csv")
 @options.common
 def tournament(
     file: Path | None,
-    cluster: str | None,
-    tls_ca_file: Path | None,
-    tls_cert: Path | None,
-    tls_key: Path | None,
     resume: bool,
     extend: int | None,
-    dry_run: bool,
+    dry: bool,
     number: int | None,
     log: str | None,
     no_check: bool,
@@ -65,27 +60,42 @@ def tournament(
       arena tournament --table-size 2 --games 1000
       arena tournament contest.toml
     """
-    _refuse_clashes(file, flags, resume, extend is not None, dry_run, number)
+    _refuse_clashes(file, flags, resume, extend is not None, dry, number)
     settings = options.settings(file, flags)
-    sandboxed = options.sandboxed()
-    if dry_run:
-        _dry_run(settings, sandboxed, not no_check, form)
+    if dry:
+        _dry_run(settings, not no_check, form)
         return
+    machines = options.machines(settings)
     if log:
         log_to(log)
     database = options.database(create=settings.listed is not None)
-    tls = Tls(tls_ca_file, tls_cert, tls_key)
-    with open_venue(cluster, tls, settings.workers, sandboxed, output.warn) as venue:
-        if resume:
-            chosen = start.unfinished(database, number, venue.preflight)
-        elif extend:
-            chosen = start.extend(database, number, extend, venue.preflight)
-        else:
-            draft = start.draft(_known(database), settings, sandboxed, not no_check, output.warn)
-            venue.preflight([bot.program for bot in draft.field], settings.limits)
-            chosen = start.start(database, draft, sandboxed, output.warn)
-        _play(database, chosen, sandboxed, venue.open_workers)
-    ratings.print_ratings(options.read_board(chosen.id, ladder=False), form)
+    if resume:
+        ready = start.resume(database, number)
+    elif extend:
+        ready = start.extend(database, number, extend)
+    else:
+        drafted = draft(database, settings, machines.sandboxed, not no_check, output.warn)
+        ready = start.new(database, drafted, machines.sandboxed, output.warn)
+    played = run.play(database, ready, machines, partial(_watching, machines.sandboxed))
+    ratings.print_ratings(options.read_leaderboard(played.number, ladder=False), form)
+
+
+@click.command()
+@click.option(
+    "--tournament", "number", type=text.parse_id, metavar="ID", required=True, help="Which one."
+)
+@options.common
+def cancel(number: int) -> None:
+    """Give up an unfinished tournament, even one that is running. Its games stay.
+
+    \b
+    Example:
+      arena cancel --tournament 2
+    """
+    found = start.cancel(options.database(), number)
+    output.say(
+        f"{found.title} is cancelled, after {found.played_games:,} of {found.games:,} games."
+    )
 
 
 def _refuse_clashes(
@@ -93,39 +103,25 @@ def _refuse_clashes(
     flags: dict[str, object],
     resume: bool,
     extend: bool,
-    dry_run: bool,
+    dry: bool,
     number: int | None,
 ) -> None:
-    if resume + extend + dry_run > 1:
+    if resume + extend + dry > 1:
         raise UsageError("--resume, --extend and --dry-run don't go together", "keep one.")
     if not (resume or extend):
         if number is not None:
-            raise UsageError(
-                "--tournament goes with --resume or --extend", "add one, or leave it out."
-            )
+            hint = "add one, or leave it out."
+            raise UsageError("--tournament goes with --resume or --extend", hint)
         return
-    given = map(options.flag_for, options.given(flags))
-    for extra in (*([file] if file else []), *given):
+    for extra in (*([file] if file else []), *map(options.flag_for, options.given(flags))):
         if extra != "--workers":
             raise UsageError("A tournament goes on with the settings it had", f"leave out {extra}.")
 
 
-def _known(database: Database | None) -> dict[str, stored_bots.Bot]:
-    if database is None:
-        return {}
-    with database.read() as tx:
-        return stored_bots.by_name(tx)
-
-
-def _dry_run(settings: Settings, sandboxed: bool, check: bool, form: str) -> None:
-    database = options.database_if_any()
-    draft = start.draft(_known(database), settings, sandboxed, check, output.warn)
-    found = estimate(
-        draft,
-        lambda digest: run.archive_in(options.database(), digest),
-        settings.workers,
-        sandboxed,
-    )
+def _dry_run(settings: Settings, check: bool, form: str) -> None:
+    database, sandboxed = options.database_if_any(), options.sandboxed()
+    drafted = draft(database, settings, sandboxed, check, output.warn)
+    found = dry_run(database, drafted, settings.workers, sandboxed)
     if form == "json":
         output.print_json(found)
     elif form == "csv":
@@ -143,22 +139,23 @@ def _dry_run(settings: Settings, sandboxed: bool, check: bool, form: str) -> Non
         )
 
 
-def _play(
-    database: Database, chosen: Tournament, sandboxed: bool, workers: run.OpenWorkers
-) -> None:
-    with database.running(chosen.id):
-        try:
-            with database.read() as tx:
-                field = tournaments.field_size(tx, chosen)
-            output.note(
-                f"Tournament {chosen.id}: {field} bots at {chosen.setup.table_size} seats, "
-                f"{text.counted(chosen.games - chosen.played_games, 'game')} to play."
-            )
-            output.note(f"Seed hash: {chosen.seed_hash}")
-            if not sandboxed:
-                output.warn("The sandbox is off, so these bots can do all that you can.")
-            with progress("Played", chosen.games, chosen.played_games) as show:
-                run.play(database, chosen.id, sandboxed, workers, show)
-        except (ArenaError, KeyboardInterrupt) as stop:
-            stop.add_note(f"Go on from the finished matches with {options.resume_command()}.")
-            raise
+@contextlib.contextmanager
+def _watching(sandboxed: bool, begun: Competition, bots: int) -> Iterator[Progress]:
+    try:
+        output.note(
+            f"Tournament {begun.number}: {bots} bots at {begun.setup.table_size} seats, "
+            f"{text.counted(begun.games - begun.played_games, 'game')} to play."
+        )
+        output.note(f"Seed hash: {begun.seed_hash}")
+        if not sandboxed:
+            output.warn("The sandbox is off, so these bots can do all that you can.")
+        with progress("Played", begun.games, begun.played_games) as shown:
+            yield shown
+    except run.CancelledError:
+        raise
+    except (ArenaError, KeyboardInterrupt) as stop:
+        stop.add_note(
+            f"Go on from the finished matches with {options.resume_command()}, "
+            f"or give it up with `arena cancel --tournament {begun.number}`."
+        )
+        raise

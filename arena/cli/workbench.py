@@ -12,7 +12,6 @@ from arena.programs import starters
 from arena.referee.runner import BotRunner
 from arena.referee.trial import POSITIONS, run_trial
 from arena.sandbox.process import MB
-from arena.tournament import history
 from arena.workbench import contender, sandbox_warnings, sources
 from arena.workbench.debug import Replayed, choose_seat, feed
 
@@ -151,7 +150,7 @@ def stats(bot: str, file: str | None, number: int | None, form: str) -> None:
         found = sources.stats_in_file(bot, file)
     else:
         with options.database().read() as tx:
-            found = history.stats(tx, *sources.bot_in_database(tx, bot, number))
+            found = sources.stats_in_database(tx, bot, number)
     if form == "json":
         output.print_json(found)
         return

@@ -1,1 +1,1 @@
-"""A live contest: owners and their uploads, the ladder, grading, and what its pages show."""
+"""A live contest: owners, their tokens and uploads, and grading."""

@@ -13,10 +13,10 @@ from arena.programs.program import unpack, write_out
 from arena.programs.samples import sample_paths
 from arena.programs.starters import starter_path
 from arena.programs.submission import read_submission
+from arena.results.leaderboard import Standings
 from arena.store import bots, owners
 from arena.store.database import Transaction
 from arena.store.values import DamagedError
-from arena.tournament.standings import Standings
 
 _FROM_THE_TABLE = ("rank", "rank_low", "rank_high", "rating", "games", "wins", "faults")
 COLUMNS = (
@@ -27,9 +27,10 @@ _COMMENT_OR_SPACE = {".py": rb'(?s:""".*?""")|#.*|\s', ".js": rb"(?s:/\*.*?\*/)|
 
 
 def grades(tx: Transaction, table: Standings) -> Iterator[list[object]]:
-    """Each owner's best bot, by `COLUMNS`."""
+    """Give a row for each owner, by `COLUMNS`, with the figures of their best bot."""
     best = {owners.name_stem(row.name): row for row in reversed(table.bots)}
-    disqualified = set(map(owners.name_stem, table.disqualified))
+    barred = [name for name, bot in bots.by_name(tx).items() if bot.disqualified]
+    disqualified = set(map(owners.name_stem, [*table.disqualified, *barred]))
     uploads = owners.all_uploads(tx)
     for owner in owners.every(tx):
         row = best.get(owner)
@@ -86,7 +87,7 @@ def write_sources(tx: Transaction, folder: Path) -> Sources:
 
 
 def _essence(archive: bytes) -> bytes:
-    """The same for programs that differ only in comments and spacing."""
+    """Give a hash that is the same for programs that differ only in comments and spacing."""
     digest = hashlib.sha256()
     for path, content in sorted(unpack(archive).items()):
         if pattern := _COMMENT_OR_SPACE.get(Path(path).suffix):

@@ -6,11 +6,11 @@ from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.programs.program import unpack
-from arena.store import bots, games, owners, tournaments
+from arena.store import bots, matches, owners, reports
 from arena.store.database import Transaction
-from arena.store.games import StoredFault
+from arena.store.reports import StoredFault
 
-_LATEST = 5  # tournaments or batches to look in
+_MATCHES = 50  # the latest, in which to look for output
 _SHOWN = 3
 
 
@@ -19,7 +19,7 @@ class ForbiddenError(ArenaError):
 
 
 class Logs(Struct, frozen=True):
-    """The latest that there are. Its fields are public."""
+    """A bot's latest faults and output. Its fields are public."""
 
     faults: list[StoredFault]
     output: list[str]  # one for each match
@@ -31,15 +31,18 @@ def owns(viewer: str | None, bot: str) -> bool:
 
 def logs(tx: Transaction, viewer: str | None, name: str) -> Logs:
     name = _theirs(tx, viewer, name).current.name
-    faulty = tournaments.entries_of(tx, name, None, with_faults=True)[:1]
-    latest = tournaments.entries_of(tx, name, None, with_faults=False)[:_LATEST]
-    printed = (log for entry in latest for _, log in games.logs_of(tx, *entry, _SHOWN))
-    faults = [fault for entry in faulty for fault in games.faults_of(tx, *entry, _SHOWN)]
-    return Logs(faults, list(islice(printed, _SHOWN)))
+    faults: list[StoredFault] = []
+    for match, entrant in matches.latest_of(tx, name, faulty=True):
+        faults += [fault for fault in reports.faults_in(tx, match) if fault.entrant == entrant]
+        if len(faults) >= _SHOWN:
+            break
+    recent = islice(matches.latest_of(tx, name), _MATCHES)
+    printed = filter(None, (reports.output_in(tx, match, entrant) for match, entrant in recent))
+    return Logs(faults[:_SHOWN], list(islice(printed, _SHOWN)))
 
 
 def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -> tuple[str, bytes]:
-    """A file's name and content: the bot's one file, or else a zip."""
+    """Give a file's name and content: the bot's one file, or else a zip."""
     version = _theirs(tx, viewer, name).current
     program = (bots.version(tx, version.name, number) if number else version).program
     archive = bots.archive(tx, program.digest)

@@ -31,7 +31,7 @@ def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
                         f"A bot or a sample is already named {owner!r}", "pick another name."
                     )
                 if refusal := objection(tx, owner, taken):
-                    raise UsageError(refusal)
+                    raise UsageError(*refusal)
                 owners.add(tx, owner)
             owners.add_token(tx, owner, _hashed(token))
     return made

@@ -1,91 +1,88 @@
-"""Keeps workers busy with matches, and plays again any that they lose."""
+"""Keeps workers busy with a format's matches, and gives it back any that they lose."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Container, Iterable
-from typing import Generic, Protocol, TypeVar
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 
+from arena import seeds
 from arena.errors import MachineError
 from arena.execution.workers import Lost, Workers
+from arena.formats.base import Format, PlannedMatch
+from arena.perudo.rules import Rules
+from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
 
 log = logging.getLogger(__name__)
 
 TRIES = 5
-# How far a worker may look for a match whose deals nobody on its host is playing.
-_LOOKAHEAD = 4000
 
 
-class Scheduled(Protocol):
-    @property
-    def number(self) -> int: ...
-
-    @property
-    def deal_set(self) -> int: ...
-
-
-M = TypeVar("M", bound=Scheduled)
+def job_for(
+    match: PlannedMatch, seed: str, rules: Rules, seated: Sequence[tuple[str, Program]]
+) -> Match:
+    """Make what a worker needs to play a match. `seated` has each bot's name and program."""
+    names, programs = zip(*seated, strict=True)
+    keys = tuple(seeds.deal_key(seed, match.deal_set, game) for game in range(match.games))
+    return Match(match.number, rules, names, programs, keys, match.budget_seconds)
 
 
-class Dispatcher(Generic[M]):
-    """True while any match is unfinished. `matches` is read only as far as is needed."""
-
-    def __init__(self, workers: Workers, matches: Iterable[M], job: Callable[[M], Match]) -> None:
+class Dispatcher:
+    def __init__(
+        self,
+        workers: Workers,
+        form: Format,
+        job: Callable[[PlannedMatch], Match],
+        played: Callable[[PlannedMatch, MatchResult], None] = lambda *_: None,
+    ) -> None:
+        """`played` is called with each whole match, even if another then stops the run."""
         self._workers = workers
-        self._unread = iter(matches)
+        self._format = form
         self._job = job
-        self._waiting: list[M] = []
-        self._in_flight: dict[int, tuple[M, str]] = {}
+        self._played = played
+        self._in_flight: dict[int, tuple[PlannedMatch, str]] = {}
+        self._broken_off: set[int] = set()
         self._losses: Counter[int] = Counter()
 
-    def __bool__(self) -> bool:
-        return bool(self._in_flight or self._waiting) or self._read_one()
-
     def hand_out(self) -> None:
+        """Give each free worker a match, and break off any that the format no longer wants."""
         # Two processes of one bot on the same deals at once could swap dice by timing.
-        busy = {(host, match.deal_set) for match, host in self._in_flight.values()}
+        busy_deals = defaultdict(set)
+        for playing, host in self._in_flight.values():
+            busy_deals[host].add(playing.deal_set)
         blocked = set()
         for host in self._workers.free_hosts():
-            if host not in blocked and (match := self._take(host, busy)):
-                busy.add((host, match.deal_set))
+            if host not in blocked and (match := self._format.next_match(busy_deals[host])):
+                busy_deals[host].add(match.deal_set)
                 self._in_flight[match.number] = (match, host)
                 self._workers.start(host, self._job(match))
             else:
                 blocked.add(host)
+        for number in {match.number for match in self._format.unwanted()} - self._broken_off:
+            log.info("match %d is broken off", number)
+            self._broken_off.add(number)
+            self._workers.break_off(number)
 
-    def collect(self, seconds: float, finished: list[tuple[M, MatchResult]]) -> None:
-        """Add what comes back within `seconds`, even if another match then stops the run."""
+    def collect(self, seconds: float) -> bool:
+        """Take in what comes back within `seconds`, and say whether a match was lost."""
         lost = []
         for reply in self._workers.wait(seconds):
             if reply.number not in self._in_flight:  # It has come back before.
                 continue
             match, _ = self._in_flight.pop(reply.number)
             if isinstance(reply, Lost):
-                lost.append((match, reply.reason))
+                self._format.put_back(match)
+                lost += [reply] * (reply.number not in self._broken_off)
             else:
-                finished.append((match, reply))
-        for match, reason in lost:
-            self._retry(match, reason)
-
-    def _take(self, host: str, busy: Container[tuple[str, int]]) -> M | None:
-        at = 0
-        while at < len(self._waiting) or (at < _LOOKAHEAD and self._read_one()):
-            if (host, self._waiting[at].deal_set) not in busy:
-                return self._waiting.pop(at)
-            at += 1
-        return None
-
-    def _read_one(self) -> bool:
-        if match := next(self._unread, None):
-            self._waiting.append(match)
-        return match is not None
-
-    def _retry(self, match: M, reason: str) -> None:
-        log.warning("match %d was lost: %s", match.number, reason)
-        self._losses[match.number] += 1
-        if self._losses[match.number] >= TRIES:
-            raise MachineError(
-                f"Match {match.number} could not be played in {TRIES} tries. {reason}"
-            )
-        self._waiting.insert(0, match)
+                self._format.record(match, reply)
+                if not reply.cut_short:
+                    self._played(match, reply)
+            self._broken_off.discard(reply.number)
+        for one in lost:
+            log.warning("match %d was lost: %s", one.number, one.reason)
+            self._losses[one.number] += 1
+            if self._losses[one.number] >= TRIES:
+                raise MachineError(
+                    f"Match {one.number} could not be played in {TRIES} tries. {one.reason}"
+                )
+        return bool(lost)

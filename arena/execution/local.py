@@ -1,34 +1,28 @@
-"""A pool of workers on this machine.
-
-Each worker has its own pipe, so one that is killed takes only its own match with it.
-"""
+"""A pool of workers on this machine."""
 
 import contextlib
 import multiprocessing
 import os
-import shutil
-import signal
 import sys
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from itertools import count
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Self
 
+from arena import signals
 from arena.errors import MachineError
-from arena.execution import worker
-from arena.execution.watchdog import Watchdog
-from arena.execution.worker_log import open_worker_log
-from arena.execution.workers import Archives, Conditions, Lost
+from arena.execution.worker import Worker, require_runtimes, serve
+from arena.execution.worker_log import WorkerLog, open_worker_log
+from arena.execution.workers import Archives, Confinement, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
+from arena.referee.bot_files import new_temporary_folder
 from arena.referee.match import Match
 
 HOST = "local"
 # Elsewhere fork is missing or unsafe. The variable lets the tests stand in for such a system.
 _FORKS = sys.platform.startswith("linux") and "_ARENA_SPAWN" not in os.environ
-_GRACE_SECONDS = 5
 
 
 def usable_cores() -> int:
@@ -38,74 +32,63 @@ def usable_cores() -> int:
 
 
 class LocalWorkers:
-    def __init__(self, size: int | None, conditions: Conditions, archives: Archives) -> None:
+    def __init__(self, size: int | None, confinement: Confinement, archives: Archives) -> None:
         self._size = size or usable_cores()
-        self._conditions = conditions
+        self._confinement = confinement
         self._archives = archives
         self._numbers = count(1)
-        self._workers: list[_Worker] = []
-        try:
-            self._scratch = Path(tempfile.mkdtemp(prefix="arena-"))
-        except OSError as error:
-            raise MachineError(
-                f"There is no room for bots' files: {error}", "set TMPDIR."
-            ) from error
+        self._workers: list[_LocalWorker] = []
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         for each in self._workers:
-            each.process.terminate()
+            each.stop()
         while self._workers:
             self._workers.pop().close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def require(self, programs: Iterable[Program]) -> None:
+        require_runtimes(programs, self._confinement)
 
     def free_hosts(self) -> list[str]:
         return [HOST] * (self._size - sum(each.playing is not None for each in self._workers))
 
     def start(self, host: str, match: Match) -> None:
         free = next((each for each in self._workers if each.playing is None), None) or self._hire()
-        archives = worker.new_archives(match, free.installed, self._archives)
-        free.playing = match.number
-        with free.watchdog.waiting(), contextlib.suppress(OSError):  # `wait` finds if it has died.
-            free.channel.send((match, archives))
+        free.send(match, self._confinement, self._archives)
+
+    def break_off(self, number: int) -> None:
+        for each in self._workers:
+            if each.playing == number:
+                each.stop()
 
     def wait(self, seconds: float) -> list[MatchResult | Lost]:
         busy = [each for each in self._workers if each.playing is not None]
         with contextlib.ExitStack() as watched:
             for each in busy:
                 watched.enter_context(each.watchdog.waiting())
-            ready = wait([each.channel for each in busy], seconds)
-            return [self._receive(each) for each in busy if each.channel in ready]
+            ready = wait([each.pipe for each in busy], seconds)
+        replies = []
+        for each in (each for each in busy if each.pipe in ready):
+            replies.append(each.receive())
+            if each.spent:
+                self._workers.remove(each)
+                each.close()
+        return replies
 
-    def _receive(self, sender: "_Worker") -> MatchResult | Lost:
-        assert sender.playing is not None
+    def _hire(self) -> "_LocalWorker":
+        name, others = f"worker-{next(self._numbers)}", [each.pipe for each in self._workers]
         try:
-            reply: MatchResult | Lost = sender.channel.recv()
-        except (EOFError, OSError):
-            reply = Lost(sender.playing, sender.watchdog.cause_of_death())
-        sender.playing = None
-        if isinstance(reply, Lost):  # Whatever went wrong, a new worker is free of it.
-            sender.process.terminate()
-            self._workers.remove(sender)
-            sender.close()
-        return reply
-
-    def _hire(self) -> "_Worker":
-        name, others = f"worker-{next(self._numbers)}", [each.channel for each in self._workers]
-        try:
-            with _signals_held():
-                hired = _Worker(name, self._conditions, self._scratch, others, self._free_core())
-                self._workers.append(hired)
+            with signals.held():  # A new worker must not be interrupted before it has handlers.
+                self._workers.append(_LocalWorker(name, others, self._free_core()))
         except OSError as error:
-            raise MachineError(
-                f"A worker could not start: {error.strerror}", "use fewer --workers."
-            ) from error
-        return hired
+            hint = "check that TMPDIR has room, or use fewer workers."
+            raise MachineError(f"A worker could not start: {error.strerror}", hint) from error
+        return self._workers[-1]
 
     def _free_core(self) -> int | None:
-        """A referee and its bots take turns, and waking a process on another core is slow.
+        """Pick a core for a worker and its bots, since waking a process on another one is slow.
 
         With fewer workers than cores, the kernel knows better which cores other programs leave.
         """
@@ -115,55 +98,39 @@ class LocalWorkers:
         return min(cores - {each.core for each in self._workers})
 
 
-class _Worker:
-    def __init__(
-        self,
-        name: str,
-        conditions: Conditions,
-        scratch: Path,
-        others: list[Connection],
-        core: int | None,
-    ) -> None:
-        self.core = core
-        self.playing: int | None = None
-        self.installed: set[Program] = set()
+class _LocalWorker(Worker):
+    def __init__(self, name: str, others: list[Connection], core: int | None) -> None:
         context = (
             multiprocessing.get_context("fork") if _FORKS else multiprocessing.get_context("spawn")
         )
-        self.channel, theirs = context.Pipe()
+        self.core = core
+        self.pipe, theirs = context.Pipe()
         self._log = open_worker_log(_FORKS)
-        inherited = [*others, self.channel] if _FORKS else []
-        self.process = context.Process(
-            target=worker.serve,
-            args=(theirs, conditions, scratch, self._log, inherited, core),
-            name=name,
-            daemon=True,
+        folder, inherited = new_temporary_folder(None), [*others, self.pipe] if _FORKS else []
+        process = context.Process(
+            target=_begin, args=(theirs, folder, self._log, inherited, core), name=name, daemon=True
         )
         with theirs:
-            self.process.start()
+            process.start()
         self._log.started()
-        assert self.process.pid
-        self.watchdog = Watchdog(self.process.pid, self.process.kill)
+        super().__init__(process, process.join, self.pipe, folder)
 
     def close(self) -> None:
-        self.watchdog.close()
-        self.channel.close()
-        self.process.join(_GRACE_SECONDS)
-        self.process.kill()
-        self.process.join(_GRACE_SECONDS)
+        super().close()
         self._log.close()
 
 
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    """A new worker must not be interrupted before it has handlers of its own."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(
-        signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    )
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _begin(
+    pipe: Connection,
+    folder: Path,
+    worker_log: WorkerLog,
+    inherited: Sequence[Connection],
+    core: int | None,
+) -> None:
+    for other in inherited:  # Held open, they would hide the main process's death.
+        other.close()
+    if core is not None:
+        with contextlib.suppress(OSError):  # It is only for speed.
+            os.sched_setaffinity(0, {core})
+    worker_log.attach()
+    serve(pipe, folder, orphaned=worker_log.abandon)

@@ -1,96 +1,174 @@
-"""One local worker: a process that plays the matches that it is sent."""
+"""A worker: a process that referees the matches that it is sent, one at a time.
+
+The same process serves this machine's pool and each thread of a Dask worker. It has a channel and
+a folder to itself, so one that is killed takes only its own match with it, and it leaves as soon as
+its channel closes. Only the way to start it differs, since Dask forbids `multiprocessing`.
+"""
 
 import _thread
 import contextlib
 import logging
-import multiprocessing
-import os
+import pickle
+import queue
+import shutil
 import signal
+import subprocess
+import sys
 import threading
-from collections.abc import Iterable, Mapping, Sequence
-from multiprocessing.connection import Connection
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import NoReturn
+from time import monotonic
+from typing import IO, Any, Protocol, Self
 
 from arena import signals
 from arena.errors import ArenaError
-from arena.execution.worker_log import WorkerLog
-from arena.execution.workers import Archives, Conditions, Lost
+from arena.execution.watchdog import Watchdog
+from arena.execution.workers import Archives, Confinement, Lost
 from arena.programs.program import Program
 from arena.programs.runtimes import RUNTIMES
 from arena.records import MatchResult
-from arena.referee.faults import Limits
 from arena.referee.match import Match, play_match
 from arena.referee.runner import BotRunner
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("arena.execution.worker")  # also where it runs as __main__
+
+_GRACE_SECONDS = 5
+# It keeps the files of every bot that it has met, and a ladder meets new ones without end.
+_LIFE_SECONDS = 600
+_Job = tuple[Match, Confinement, dict[str, bytes]]  # with the archives that are new to the worker
+_CLOSED = (EOFError, OSError, ValueError, pickle.UnpicklingError)
 
 
-def serve(
-    channel: Connection,
-    conditions: Conditions,
-    scratch: Path,
-    worker_log: WorkerLog,
-    inherited: Sequence[Connection],
-    core: int | None,
-) -> None:
-    """Play until told to stop, or until the main process is gone."""
-    for other in inherited:  # Held open, they would hide the main process's death.
-        other.close()
-    if core is not None:
-        with contextlib.suppress(OSError):  # It is only for speed.
-            os.sched_setaffinity(0, {core})
-    worker_log.attach()
-    _stop_with_the_main_process()
-    runner = None
-    try:
-        while True:
-            match, archives = channel.recv()
-            try:
-                runner = runner or open_runner(conditions, scratch)
-                reply: MatchResult | Lost = play(match, archives, runner)
-            except Exception as error:
-                reply = lost(match, error, "--log FILE")
-            channel.send(reply)
-    except (EOFError, OSError):
-        pass
-    finally:
-        close_runner(runner)
-        if (parent := multiprocessing.parent_process()) and not parent.is_alive():
-            worker_log.abandon()
-            with contextlib.suppress(OSError):  # The last one out finds it empty.
-                scratch.rmdir()
+class Channel(Protocol):
+    def send(self, message: Any, /) -> None: ...
+
+    def recv(self) -> Any: ...
+
+    def close(self) -> None: ...
 
 
-def open_runner(conditions: Conditions, within: Path | None) -> BotRunner:
-    return BotRunner(conditions.limits, conditions.sandboxed, conditions.duplicate_deals, within)
+class Process(Protocol):
+    @property
+    def pid(self) -> int | None: ...
+
+    def terminate(self) -> None: ...
+
+    def kill(self) -> None: ...
 
 
-def close_runner(runner: BotRunner | None) -> None:
-    signal.signal(signal.SIGTERM, _ignore)
-    if runner:
-        runner.close()
+class Worker:
+    """The end that sends the matches. `join` waits so many seconds for the process to end."""
+
+    def __init__(
+        self, process: Process, join: Callable[[float], None], channel: Channel, folder: Path
+    ) -> None:
+        assert process.pid
+        self.process = process
+        self.watchdog = Watchdog(process.pid, process.kill)
+        self.playing: int | None = None
+        self.spent = False  # It should be closed, and another started.
+        self._join = join
+        self._channel = channel
+        self._folder = folder
+        self._installed: set[Program] = set()
+        self._started = monotonic()
+
+    @classmethod
+    def as_subprocess(cls, folder: Path) -> Self:
+        pipe = subprocess.PIPE
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe)
+        assert process.stdin
+        assert process.stdout
+
+        def join(seconds: float) -> None:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(seconds)
+
+        return cls(process, join, _Streams(process.stdout, process.stdin), folder)
+
+    def send(self, match: Match, confinement: Confinement, archives: Archives) -> None:
+        # By program, not by digest: two bots may have the same files under different names.
+        new = set(match.programs) - self._installed
+        job = (match, confinement, {program.digest: archives(program.digest) for program in new})
+        self._installed |= new
+        self.playing = match.number
+        with self.watchdog.waiting(), contextlib.suppress(*_CLOSED):  # `receive` will find out.
+            self._channel.send(job)
+
+    def receive(self) -> MatchResult | Lost:
+        assert self.playing is not None
+        try:
+            with self.watchdog.waiting():
+                reply: MatchResult | Lost = self._channel.recv()
+        except _CLOSED:
+            reply = Lost(self.playing, self.watchdog.cause_of_death())
+        self.playing = None
+        # Whatever went wrong, a new worker is free of it.
+        self.spent |= isinstance(reply, Lost) or monotonic() - self._started > _LIFE_SECONDS
+        return reply
+
+    def stop(self) -> None:
+        """Tell the process to leave. Any match of its comes back as lost."""
+        self.spent = True
+        self.process.terminate()
+
+    def close(self) -> None:
+        self.stop()
+        self.watchdog.close()
+        self._join(_GRACE_SECONDS)
+        self.process.kill()
+        self._join(_GRACE_SECONDS)
+        with contextlib.suppress(OSError):
+            self._channel.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def require_runtimes(programs: Iterable[Program], limits: Limits, sandboxed: bool) -> None:
+def require_runtimes(programs: Iterable[Program], confinement: Confinement) -> None:
     """Raise unless this machine can run these programs."""
-    with BotRunner(limits, sandboxed) as runner:
+    with BotRunner(confinement.limits, confinement.sandboxed) as runner:
         for entry in sorted({program.entry for program in programs}):
             runner.require(RUNTIMES[entry])
 
 
-def new_archives(match: Match, installed: set[Program], archives: Archives) -> dict[str, bytes]:
-    """The archives to send with a match to a worker that has `installed`, which they then join.
+def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda: None) -> None:
+    """Be the worker, until SIGTERM comes or the channel closes, which calls `orphaned` too."""
+    jobs: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
 
-    It goes by program, not by digest: two bots may have the same files under different names.
-    """
-    new = set(match.programs) - installed
-    found = {program.digest: archives(program.digest) for program in new}
-    installed |= new
-    return found
+    def listen() -> None:
+        with contextlib.suppress(*_CLOSED):
+            while True:
+                jobs.put(channel.recv())
+        orphaned()
+        _thread.interrupt_main(signal.SIGTERM)
+        jobs.put(None)
+
+    runner = None
+    try:
+        signals.leave_on_sigterm()
+        threading.Thread(target=listen, daemon=True).start()
+        while job := jobs.get():
+            match, held, archives = job
+            try:
+                runner = runner or BotRunner(
+                    held.limits, held.sandboxed, held.duplicate_deals, within=folder
+                )
+                reply: MatchResult | Lost = _play(match, archives, runner)
+            except ArenaError as error:
+                reply = Lost(match.number, str(error))
+            except Exception as error:
+                log.exception("match %d failed", match.number)
+                reply = Lost(match.number, f"The arena failed with {error!r}; the log has more.")
+            with contextlib.suppress(OSError):  # The listener finds it closed too.
+                channel.send(reply)
+    finally:
+        signals.ignore_sigterm()
+        if runner:
+            runner.close()
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def play(match: Match, archives: Mapping[str, bytes], runner: BotRunner) -> MatchResult:
+def _play(match: Match, archives: Mapping[str, bytes], runner: BotRunner) -> MatchResult:
     log.info("match %d starts: %s", match.number, ", ".join(match.names))
     for program in match.programs:
         if program.digest in archives:
@@ -99,42 +177,29 @@ def play(match: Match, archives: Mapping[str, bytes], runner: BotRunner) -> Matc
     for report in result.seats:
         for fault in report.faults:
             log.info("match %d, game %d: %s", match.number, fault.game, fault.message)
-    log.info("match %d ends", match.number)
+    log.info("match %d %s", match.number, "is cut short" if result.cut_short else "ends")
     return result
 
 
-def lost(match: Match, error: Exception, log_name: str) -> Lost:
-    if isinstance(error, ArenaError):
-        return Lost(match.number, str(error))
-    log.error("match %d failed", match.number, exc_info=error)
-    return Lost(match.number, f"The arena failed with {error!r}; {log_name} keeps the traceback.")
+class _Streams:
+    """A channel over a subprocess's standard input and output."""
+
+    def __init__(self, source: IO[bytes], sink: IO[bytes]) -> None:
+        self._source = source
+        self._sink = sink
+
+    def send(self, message: object, /) -> None:
+        pickle.dump(message, self._sink)
+        self._sink.flush()
+
+    def recv(self) -> Any:
+        return pickle.load(self._source)
+
+    def close(self) -> None:
+        self._source.close()
+        self._sink.close()
 
 
-def leave_on_sigterm() -> None:
-    # Ctrl-C reaches the whole group, and it is for the main process to act on.
-    signal.signal(signal.SIGINT, _ignore)
-    signals.repeat_if_dropped(SystemExit, _leave)
-    signal.signal(signal.SIGTERM, _leave)
-    if hasattr(signal, "SIGHUP"):
-        signal.signal(signal.SIGHUP, _ignore)
-        signal.pthread_sigmask(signal.SIG_SETMASK, ())
-
-
-def _stop_with_the_main_process() -> None:
-    leave_on_sigterm()
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            _thread.interrupt_main(signal.SIGTERM)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _ignore(*_: object) -> None:
-    """Unlike SIG_IGN, a handler is not passed on to the bots."""
-
-
-def _leave(*_: object) -> NoReturn:
-    signal.signal(signal.SIGTERM, _ignore)
-    raise SystemExit
+if __name__ == "__main__":
+    # Not sys.stdin, whose lock a daemon thread must not hold at exit.
+    serve(_Streams(open(0, "rb", closefd=False), sys.stdout.buffer), Path(sys.argv[1]))  # noqa: SIM115

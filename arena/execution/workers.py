@@ -1,17 +1,18 @@
 """What a run needs of those who play its matches, on this machine or on many."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol
 
 from msgspec import Struct
 
+from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.faults import Limits
 from arena.referee.match import Match
 
 
-class Conditions(Struct, frozen=True):
-    """What holds for every match of a run."""
+class Confinement(Struct, frozen=True):
+    """How the bots of a run are held, in every match."""
 
     limits: Limits
     sandboxed: bool
@@ -25,15 +26,21 @@ class Lost(Struct, frozen=True):
     reason: str
 
 
-Archives = Callable[[str], bytes]  # a program's files, by digest
+Archives = Callable[[str], bytes]  # gives a program's files, by digest
 
 
 class Workers(Protocol):
+    def require(self, programs: Iterable[Program]) -> None:
+        """Raise unless these programs can run here. Call it before any match is started."""
+
     def free_hosts(self) -> list[str]:
-        """The host of each worker that could start a match now."""
+        """List the host of each worker that could start a match now."""
 
     def start(self, host: str, match: Match) -> None:
-        """Every match that is started comes back from `wait`, as a result or as lost."""
+        """Start a match. It comes back from `wait`, as a result or as lost."""
+
+    def break_off(self, number: int) -> None:
+        """Stop a match that was started. It still comes back from `wait`."""
 
     def wait(self, seconds: float) -> list[MatchResult | Lost]:
-        """What has come back, waiting up to `seconds` for anything."""
+        """Give what has come back, after waiting up to `seconds` for anything."""

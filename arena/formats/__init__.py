@@ -1,1 +1,1 @@
-"""Who sits where, in which order, on which deals. Pure: bots are numbers, chance is an input."""
+"""Which matches come next, given the results so far. No I/O: bots are numbers, chance an input."""

@@ -1,5 +1,6 @@
 """A sample of tables in which all bots sit equally often and pairs meet about equally often."""
 
+from collections.abc import Callable
 from itertools import combinations
 from math import ceil, comb, floor
 from random import Random
@@ -9,12 +10,14 @@ _FEWEST_SWAPS = 30_000
 
 
 def sample_tables(
-    bots: int, size: int, tables_per_bot: int, random: Random
+    bots: int, size: int, tables_per_bot: int, random: Random, at_work: Callable[[], None]
 ) -> list[tuple[int, ...]]:
+    """Draw the tables. `at_work` is called all along, since a large sample takes minutes."""
     sample = _Sample(bots, random)
     for _ in range(bots * tables_per_bot // size):
         sample.add_table(size)
-    sample.even_out()
+        at_work()
+    sample.even_out(at_work)
     return [tuple(table) for table in sample.tables]
 
 
@@ -41,7 +44,7 @@ class _Sample:
             self._sits_at[bot].append(len(self.tables))
         self.tables.append(table)
 
-    def even_out(self) -> None:
+    def even_out(self, at_work: Callable[[], None]) -> None:
         """Try swaps that part the pairs who meet too often and join those who meet too seldom."""
         met, choice = self._met, self._random.choice
         mean = sum(map(sum, met)) / 2 / comb(len(met), 2)
@@ -52,6 +55,7 @@ class _Sample:
         ):
             for _ in range(len(uneven) + 2 * len(met)):
                 swaps -= 1
+                at_work()
                 one, other = self._random.sample(choice(uneven), 2)
                 if met[one][other] >= fair.stop:
                     here = choice([at for at in self._sits_at[one] if other in self.tables[at]])

@@ -13,7 +13,7 @@ from typing import Literal
 
 import numpy as np
 
-from arena.rating.results import Floats
+from arena.rating.games import Floats
 
 Verdict = Literal["better", "worse", "same", "undecided"]
 

@@ -1,6 +1,6 @@
 """Each bot's running score."""
 
-from collections.abc import Container, Iterable, Iterator, Set
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ class Outcome(Struct, frozen=True, gc=False):
 
 
 def by_table(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """The games with each table, in all its rotations, as one deal.
+    """Mark all the games of one table, in all its rotations, as one deal.
 
     Neighbours matter so much that where tables are only a sample, the luck of the draw outweighs
     that of the dice.
@@ -45,34 +45,28 @@ class Tally(Struct, frozen=True, gc=False):
 
 
 def add_games(
-    tallies: Iterable[Tally],
+    tallies: Mapping[int, Tally],
     outcomes: Iterable[Outcome],
-    disqualified: Set[int] = frozenset(),
     system: str = "trueskill",
     fixed: Container[int] = (),
-) -> list[Tally]:
-    """The tallies after these games. The order of the games matters; how they are split doesn't.
+) -> dict[int, Tally]:
+    """Give the new tally of each bot that sat in these games. A bot not in `tallies` is new.
 
-    The `fixed` bots keep one known skill, so that no game of theirs affects another's rating.
+    The order of the games matters; how they are split between calls doesn't. The `fixed` bots keep
+    one known skill, so that no game of theirs affects another's rating.
     """
     rate = SYSTEMS[system]
-    tallies = list(tallies)
+    after: dict[int, Tally] = {}
     for outcome in outcomes:
-        if not disqualified.isdisjoint(outcome.seating):
-            continue
-        before = [tallies[bot] for bot in outcome.seating]
-        skills = rate(
-            [
-                KNOWN if bot in fixed else (tallies[bot].mu, tallies[bot].sigma)
-                for bot in outcome.seating
-            ],
-            outcome.places,
-        )
-        for seat, (bot, tally) in enumerate(zip(outcome.seating, before, strict=True)):
-            tallies[bot] = Tally(
-                *skills[seat],
+        before = {bot: after.get(bot) or tallies.get(bot, Tally()) for bot in outcome.seating}
+        skills = [KNOWN if bot in fixed else (one.mu, one.sigma) for bot, one in before.items()]
+        rated = rate(skills, outcome.places)
+        for seat, (bot, tally) in enumerate(before.items()):
+            after[bot] = Tally(
+                mu=rated[seat][0],
+                sigma=rated[seat][1],
                 games=tally.games + 1,
                 wins=tally.wins + (outcome.places[seat] == 1),
                 faults=tally.faults + (seat in outcome.forfeits),
             )
-    return tallies
+    return after

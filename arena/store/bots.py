@@ -29,10 +29,11 @@ class Version(Struct, frozen=True):
 class Bot(Struct, frozen=True):
     current: Version
     retired: bool
+    disqualified: bool  # from every ladder, whatever it uploads
 
 
 def version_from(row: Row[*tuple[Any, ...]]) -> Version:
-    """From a row with the columns of `versions` and the bot's name."""
+    """Read a row with the columns of `versions` and the bot's name."""
     program = Program(row.digest, row.entry, row.filename)
     return Version(row.id, row.name, row.number, program, row.submitted_at)
 
@@ -43,14 +44,12 @@ def add(
     """Make this content the bot's current version, and bring the bot back if it was retired."""
     name, program = submission.name, submission.program
     if (stem := owners.name_stem(name)) != owner and owners.exists(tx, stem):
-        raise UsageError(
-            f"The name {name!r} is an entrant's", "use another, or `arena submit --owner`."
-        )
+        raise UsageError(f"The name {name!r} is an entrant's", Remedy.SUBMIT_FOR_OWNER)
     if tx.scalar(select(bots.c.id).where(bots.c.name == name)) is None:
         # An owner's own name was judged when they got it, and no bot can keep a sample out.
-        objection = name != owner and names.objection(tx, name)
+        objection = None if name == owner else names.objection(tx, name)
         if objection and not is_sample(name, program):
-            raise RefusedError(objection)
+            raise RefusedError(*objection)
         tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
     _keep_files(tx, submission)
     bot = tx.execute(select(bots).where(bots.c.name == name)).one()
@@ -92,7 +91,7 @@ def version(tx: Transaction, name: str, number: int) -> Version:
     query = select(versions, bots.c.name).join(bots)
     row = tx.execute(query.where(bots.c.name == name, versions.c.number == number)).first()
     if row is None:
-        raise UsageError(f"The bot {name!r} has no version {number}", "see `arena bots`.")
+        raise UsageError(f"The bot {name!r} has no version {number}", Remedy.LIST_BOTS)
     return version_from(row)
 
 
@@ -101,16 +100,26 @@ def versions_of(tx: Transaction, name: str) -> list[Version]:
     return [version_from(row) for row in tx.execute(query.order_by(versions.c.number))]
 
 
-def by_name(tx: Transaction) -> dict[str, Bot]:
-    """Every bot, in the order of their names."""
+def by_name(tx: Transaction, only: str | None = None) -> dict[str, Bot]:
+    """Give every bot, or `only` the one of that name, in the order of their names."""
     is_current = and_(versions.c.bot_id == bots.c.id, versions.c.number == bots.c.current_version)
-    rows = tx.execute(select(versions, bots.c.name, bots.c.retired).join(bots, is_current))
+    query = select(versions, bots.c.name, bots.c.retired, bots.c.disqualified)
+    query = query.select_from(bots.join(versions, is_current))
+    rows = tx.execute(query if only is None else query.where(bots.c.name == only))
     # Sorted here, because databases differ on the order of text.
-    return {r.name: Bot(version_from(r), r.retired) for r in sorted(rows, key=lambda r: r.name)}
+    return {
+        row.name: Bot(version_from(row), row.retired, row.disqualified)
+        for row in sorted(rows, key=lambda row: row.name)
+    }
 
 
 def find(tx: Transaction, name: str) -> Bot:
-    return pick(by_name(tx), name)
+    exact = by_name(tx, only=name) if name.isprintable() else {}  # PostgreSQL refuses a NUL.
+    return exact.get(name) or pick(by_name(tx), name)
+
+
+def set_disqualified(tx: Transaction, name: str, disqualified: bool) -> None:
+    tx.execute(update(bots).where(bots.c.name == name).values(disqualified=disqualified))
 
 
 def pick(known: dict[str, Bot], name: str) -> Bot:
@@ -126,7 +135,7 @@ def retire(tx: Transaction, name: str) -> Bot:
 
 
 def archive(tx: Transaction, digest: str) -> bytes:
-    """Raises `DamagedError` unless it holds just the files that were submitted."""
+    """Give a program's files. Raises `DamagedError` unless they are those that were submitted."""
     stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
     if isinstance(stored, bytes) and is_intact(stored, digest):
         return stored

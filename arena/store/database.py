@@ -12,7 +12,7 @@ from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from arena import text
-from arena.errors import ArenaError, MachineError
+from arena.errors import ArenaError, MachineError, Remedy
 from arena.store import schema
 from arena.store.backends import backend_for
 
@@ -21,20 +21,21 @@ log = logging.getLogger(__name__)
 logging.getLogger("sqlalchemy.pool").addHandler(logging.NullHandler())
 
 Transaction = Connection
-LADDER = -1  # in place of a tournament, for `running`
+_LADDER_LOCK = -1  # A tournament's lock goes by its number.
 _MIGRATIONS = Path(__file__).with_name("migrations")
-_OUR_TABLES = {"alembic_version", "tournaments", "entrants"}
-_ADVICE = {
-    "full": "Nothing stored is lost; make room",
-    "disk i/o": "Nothing stored is lost; check that the disk has room",
-    "locked": "Another program is holding it; close that and try again",
-    "readonly": "Check who may write to it and to its folder",
-    "unable to open": "Check that its folder exists, and who may write there",
-    "malformed": "Restore it from a backup",
+_OUR_TABLES = {"alembic_version", "versions", "entrants"}
+_WHO_MAY_WRITE = "check who may write to it and to its folder."
+_HINTS = {
+    "full": "make room. Nothing stored is lost.",
+    "disk i/o": "check that the disk has room. Nothing stored is lost.",
+    "locked": "close the other program that holds it, and try again.",
+    "readonly": _WHO_MAY_WRITE,
+    "unable to open": "check that its folder exists, and who may write there.",
+    "malformed": "restore it from a backup.",
     "has no equivalent in encoding": (
-        "Nothing stored is lost; copy it with pg_dump into a database that is encoded as UTF8"
+        "copy it with pg_dump into a database that is encoded as UTF8. Nothing stored is lost."
     ),
-    "connect": "Check the server and the URL",
+    "connect": "check the server and the URL.",
 }
 _OUTAGE_SECONDS = 300
 _RETRY_SECONDS = 0.5
@@ -54,7 +55,8 @@ class Database:
         """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
         self._backend = backend_for(target)
         self.name = self._backend.name
-        self._locks: dict[int, Callable[[], bool]] = {}
+        self._locks: dict[str, Callable[[], bool]] = {}
+        self.patience_seconds: float = _OUTAGE_SECONDS  # how long an outage is waited out
         try:
             self._open(create)
         except BaseException:
@@ -79,32 +81,34 @@ class Database:
         self._require_writable()
         with self._transaction(writing=True) as tx:
             # It is this writer's turn, so whoever takes a lock after this check writes after it.
-            for tournament, is_held in self._locks.items():
+            for run, is_held in self._locks.items():
                 if not is_held():
                     raise ArenaError(
-                        f"Another process took over {_run_name(tournament)} "
+                        f"Another process took over {run} "
                         "while this one was cut off from the database."
                     )
             yield tx
 
     @contextlib.contextmanager
-    def running(self, tournament: int) -> Iterator[None]:
-        """Be the only process that plays this tournament. If another takes over, writes fail."""
+    def running(self, tournament: int | None) -> Iterator[None]:
+        """Be the only process that plays this tournament or, with `None`, a ladder.
+
+        If another process takes over, writes fail.
+        """
         self._require_writable()
-        with self._explained(), self._backend.lock(tournament) as is_held:
+        run = "the ladder" if tournament is None else f"tournament {tournament}"
+        with self._explained(), self._backend.lock(tournament or _LADDER_LOCK) as is_held:
             if not is_held():
-                raise ArenaError(
-                    f"Another process is running {_run_name(tournament)}",
-                    "wait for it, or stop it first.",
-                )
-            self._locks[tournament] = is_held
+                hint = "wait for it, or stop it first."
+                raise ArenaError(f"Another process is running {run}", hint)
+            self._locks[run] = is_held
             try:
                 yield
             finally:
-                del self._locks[tournament]
+                del self._locks[run]
 
-    def patiently(self, work: Callable[[], _T], seconds: float = _OUTAGE_SECONDS) -> _T:
-        """Do `work`, and through an outage of up to `seconds`, try it again until it succeeds.
+    def patiently(self, work: Callable[[], _T]) -> _T:
+        """Do `work`, and through an outage, try it again until it succeeds.
 
         An outage can hide a commit, so `work` must be safe to repeat.
         """
@@ -113,7 +117,7 @@ class Database:
                 return work()
             except OutageError as outage:
                 log.warning("%s Waiting for it to come back.", outage)
-                self._wait_for_return(time.monotonic() + seconds)
+                self._wait_for_return(time.monotonic() + self.patience_seconds)
 
     def _wait_for_return(self, deadline: float) -> None:
         while True:
@@ -128,10 +132,7 @@ class Database:
 
     def _require_writable(self) -> None:
         if self._backend.read_only:
-            raise ArenaError(
-                f"The database {self.name} is read-only here. "
-                "Check who may write to it and to its folder."
-            )
+            raise ArenaError(f"The database {self.name} is read-only here", _WHO_MAY_WRITE)
 
     @contextlib.contextmanager
     def _transaction(self, writing: bool) -> Iterator[Transaction]:
@@ -149,18 +150,16 @@ class Database:
             said = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
             if "not a database" in said:
                 raise self._foreign() from None
-            advice = next((f" {a}." for sign, a in _ADVICE.items() if sign in said.lower()), "")
+            hint = next((hint for sign, hint in _HINTS.items() if sign in said.lower()), None)
             kind = OutageError if self._backend.is_outage(error) else ArenaError
-            raise kind(
-                f"The database {self.name} failed: {text.one_line(said)}.{advice}"
-            ) from error
+            cause = f"The database {self.name} failed: {text.one_line(said)}"
+            raise kind(cause if hint else f"{cause}.", hint) from error
 
     def _open(self, create: bool) -> None:
         revision = self._revision() if self._backend.exists() else None
         if revision is None and not create:
             raise NoDatabaseError(
-                f"There are no bots in {self.name} yet",
-                "add some with `arena submit --samples`, or name another database with --db.",
+                f"There are no bots in {self.name} yet", Remedy.SUBMIT_OR_OTHER_DATABASE
             )
         if revision != schema.REVISION:
             self._migrate(revision)
@@ -196,12 +195,8 @@ class Database:
     def _foreign(self) -> ArenaError:
         return ArenaError(
             f"{self.name} is not an arena database, and was left as it is",
-            "name another with --db.",
+            Remedy.OTHER_DATABASE,
         )
-
-
-def _run_name(tournament: int) -> str:
-    return "the ladder" if tournament == LADDER else f"tournament {tournament}"
 
 
 def _raise_any_interrupt_behind(error: BaseException | None) -> None:

@@ -1,33 +1,47 @@
-"""The schedule, and each match's result as it comes in."""
+"""A competition's matches, and each one's result as it comes in."""
 
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Row, Table, func, insert, select, update
+from msgspec.structs import asdict
+from sqlalchemy import ColumnElement, Row, Table, exists, func, insert, select, update
 
-from arena.formats.round_robin import PlannedMatch
 from arena.records import MatchResult
+from arena.store.competitions import Competition
 from arena.store.database import Transaction
-from arena.store.schema import faults, games, matches, seats, tournaments
+from arena.store.schema import bots, entrants, faults, games, matches, seats, versions
 from arena.store.values import join, split
 
-_PAGE = 1000
+PAGE = 1000
 
 
 class StoredMatch(Struct, frozen=True, gc=False):
+    competition_id: int
     number: int
     seating: tuple[int, ...]
     deal_set: int
     first_game: int
     games: int
-    played: bool
+    played: bool = False
+    seed: str | None = None
+    played_at: str | None = None
+    batch: int | None = None
+    before_batch: int = 0
 
     @property
     def game_ids(self) -> range:
         return range(self.first_game, self.first_game + self.games)
+
+    @property
+    def public_number(self) -> int:
+        return self.number - self.before_batch
+
+    @property
+    def public_deal_set(self) -> int:
+        """The number that names its deals, and from which their dice are derived."""
+        return self.deal_set - self.before_batch
 
 
 class Finished(Struct, frozen=True):
@@ -36,87 +50,140 @@ class Finished(Struct, frozen=True):
     seals: list[bytes]  # by game
 
 
-def add(tx: Transaction, tournament: int, planned: Iterable[PlannedMatch]) -> None:
-    """Game ids are reserved here, so none depends on which match finishes first."""
-    first_id = next_id = int(tx.scalar(select(func.sum(tournaments.c.games))) or 0) + 1
-    added = 0
-    planned = iter(planned)
-    while page := list(islice(planned, _PAGE)):
-        rows = []
-        for match in page:
-            row = (match.number, join(match.seating), match.deal_set, next_id, match.games, False)
-            rows.append(_named(matches, tournament, *row))
-            next_id += match.games
+def add(tx: Transaction, new: Iterable[StoredMatch]) -> None:
+    if rows := [{**asdict(match), "seating": join(match.seating)} for match in new]:
         tx.execute(insert(matches), rows)
-        added += len(page)
-    counts = tournaments.c
-    tx.execute(
-        update(tournaments)
-        .where(counts.id == tournament)
-        .values(matches=counts.matches + added, games=counts.games + (next_id - first_id))
-    )
+
+
+def within(competition: Competition, public_number: int | None = None) -> list[ColumnElement[bool]]:
+    """Give the conditions that pick a competition's matches, or those with this number."""
+    conditions = [matches.c.competition_id == competition.id]
+    if competition.is_batch:
+        conditions.append(matches.c.batch == competition.number)
+    if public_number is not None:
+        conditions.append(matches.c.number - matches.c.before_batch == public_number)
+    return conditions
 
 
 def page(
-    tx: Transaction, tournament: int, after: int, limit: int = _PAGE, unplayed: bool = False
+    tx: Transaction,
+    competition: Competition,
+    after: int = 0,
+    *,
+    limit: int = PAGE,
+    played: bool | None = None,
+    public_number: int | None = None,
 ) -> list[StoredMatch]:
-    query = select(matches).where(matches.c.tournament_id == tournament, matches.c.number > after)
-    if unplayed:
-        query = query.where(~matches.c.played)
-    return [_from_row(row) for row in tx.execute(query.order_by(matches.c.number).limit(limit))]
+    query = select(matches).where(*within(competition, public_number), matches.c.number > after)
+    query = query if played is None else query.where(matches.c.played == played)
+    return [from_row(row) for row in tx.execute(query.order_by(matches.c.number).limit(limit))]
 
 
-def every(tx: Transaction, tournament: int) -> Iterator[StoredMatch]:
-    after = 0
-    while found := page(tx, tournament, after):
+def every(
+    tx: Transaction,
+    competition: Competition,
+    after: int = 0,
+    *,
+    played: bool | None = None,
+    public_number: int | None = None,
+) -> Iterator[StoredMatch]:
+    while found := page(tx, competition, after, played=played, public_number=public_number):
         yield from found
         after = found[-1].number
 
 
-def last_deal_set(tx: Transaction, tournament: int) -> int:
-    ours = matches.c.tournament_id == tournament
-    return tx.scalar(select(func.max(matches.c.deal_set)).where(ours)) or 0
+def numbered(
+    tx: Transaction, competition: Competition, numbers: Iterable[int]
+) -> Iterator[StoredMatch]:
+    wanted = sorted(numbers)
+    for start in range(0, len(wanted), PAGE):
+        these = matches.c.number.in_(wanted[start : start + PAGE])
+        query = select(matches).where(*within(competition), these).order_by(matches.c.number)
+        yield from [from_row(row) for row in tx.execute(query)]
 
 
-def save(tx: Transaction, tournament: int, finished: Sequence[Finished]) -> int:
-    """Store those not stored yet, since a result can arrive twice. Returns how many games."""
-    by_number = {one.match.number: one for one in finished}
-    these = (matches.c.tournament_id == tournament, matches.c.number.in_(by_number))
-    # Writers take turns, so this needs no RETURNING, which RHEL 9's SQLite lacks.
-    fresh = tx.scalars(select(matches.c.number).where(*these, ~matches.c.played)).all()
-    tx.execute(update(matches).where(*these).values(played=True))
+def played_by(tx: Transaction, competition: Competition, any_of: Collection[int]) -> set[int]:
+    """Give the numbers of the played matches in which any of these entrants sat."""
+    theirs = (seats.c.competition_id == competition.id, seats.c.entrant.in_(any_of))
+    return set(tx.scalars(select(seats.c.match).where(*theirs)))
+
+
+def with_faults(tx: Transaction, competition: Competition) -> set[int]:
+    """Give the numbers of the matches in which any bot had a fault."""
+    query = select(games.c.match).join(faults).where(faults.c.competition_id == competition.id)
+    return set(tx.scalars(query))
+
+
+def latest_of(
+    tx: Transaction,
+    name: str,
+    *,
+    version: int | None = None,
+    competition: Competition | None = None,
+    before: int | None = None,
+    faulty: bool = False,
+) -> Iterator[tuple[StoredMatch, int]]:
+    """Give each match that a bot played, in any competition, newest first, and its number there."""
+    # A bot may be its own fixed opponent, and then only its first number counts.
+    entries = select(entrants.c.competition_id, func.min(entrants.c.number).label("number"))
+    entries = entries.select_from(bots.join(versions).join(entrants)).where(bots.c.name == name)
+    entries = entries if version is None else entries.where(versions.c.number == version)
+    its = entries.group_by(entrants.c.competition_id, entrants.c.version_id).subquery()
+    sat = (seats.c.competition_id == its.c.competition_id) & (seats.c.entrant == its.c.number)
+    query = select(matches, seats.c.entrant).select_from(its.join(seats, sat).join(matches))
+    if competition:
+        query = query.where(*within(competition))
+    if faulty:
+        first, length = matches.c.first_game, matches.c.games
+        its_own = (faults.c.entrant == seats.c.entrant, faults.c.game_id >= first)
+        query = query.where(exists().where(*its_own, faults.c.game_id < first + length))
+    query = query.order_by(matches.c.first_game.desc()).limit(PAGE // 10)
+    while True:
+        older = query.where(matches.c.first_game < before) if before else query
+        found = [(from_row(row), row.entrant) for row in tx.execute(older)]
+        yield from found
+        if len(found) < PAGE // 10:
+            return
+        before = found[-1][0].first_game
+
+
+def last_number(tx: Transaction, competition: Competition) -> int:
+    return tx.scalar(select(func.max(matches.c.number)).where(*within(competition))) or 0
+
+
+def last_deal_set(tx: Transaction, competition: Competition) -> int:
+    return tx.scalar(select(func.max(matches.c.deal_set)).where(*within(competition))) or 0
+
+
+def save(tx: Transaction, competition: Competition, finished: Sequence[Finished]) -> int:
+    """Store the results of unplayed matches, and return how many games that adds."""
+    these = matches.c.number.in_([one.match.number for one in finished])
+    tx.execute(update(matches).where(*within(competition), these).values(played=True))
     rows: dict[Table, list[dict[str, object]]] = {games: [], seats: [], faults: []}
-    for number in sorted(fresh):
-        for table, *values in _rows(tournament, by_number[number]):
-            rows[table].append(_named(table, *values))
-    for table, batch in rows.items():
-        if batch:
-            tx.execute(insert(table), batch)
-    played = tournaments.c.played_games + len(rows[games])
-    tx.execute(
-        update(tournaments).where(tournaments.c.id == tournament).values(played_games=played)
-    )
+    for one in finished:
+        for table, *values in _rows(one):
+            rows[table].append(dict(zip(table.c.keys(), values, strict=True)))
+    for table, its_rows in rows.items():
+        if its_rows:
+            tx.execute(insert(table), its_rows)
     return len(rows[games])
 
 
-def _rows(tournament: int, finished: Finished) -> Iterator[tuple[Any, ...]]:
-    """Each is a table, and then a value for each of its columns."""
-    match, result = finished.match, finished.result
+def from_row(row: Row[*tuple[Any, ...]]) -> StoredMatch:
+    """Read a row that begins with the columns of `matches`."""
+    competition_id, number, seating, *rest = row[: len(matches.c)]
+    return StoredMatch(competition_id, number, split(seating), *rest)
+
+
+def _rows(finished: Finished) -> Iterator[tuple[Any, ...]]:
+    """Give each new row as its table, and then a value for each of its columns."""
+    match, result, competition = finished.match, finished.result, finished.match.competition_id
     for game_id, game, seal in zip(match.game_ids, result.games, finished.seals, strict=True):
-        yield games, game_id, tournament, match.number, join(game.places), seal, game.play
+        yield games, game_id, competition, match.number, join(game.places), seal, game.play
     for seat, (entrant, report) in enumerate(zip(match.seating, result.seats, strict=True)):
         usage = (report.moves, report.seconds, report.slowest_seconds, report.peak_bytes)
         log = zlib.compress(report.log.encode()) if report.log else None
-        yield seats, tournament, entrant, match.number, *usage, log
+        yield seats, competition, entrant, match.number, *usage, log
         for fault in report.faults:
-            where = (match.first_game + fault.game, seat, tournament, entrant)
+            where = (match.first_game + fault.game, seat, competition, entrant)
             yield faults, *where, fault.kind, fault.message, fault.detail
-
-
-def _named(table: Table, *values: object) -> dict[str, object]:
-    return dict(zip(table.c.keys(), values, strict=True))
-
-
-def _from_row(row: Row[*tuple[Any, ...]]) -> StoredMatch:
-    _, number, seating, deal_set, first_game, length, played = row
-    return StoredMatch(number, split(seating), deal_set, first_game, length, played)

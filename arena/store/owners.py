@@ -27,7 +27,7 @@ class Upload(Struct, frozen=True):
 
 
 def name_stem(bot: str) -> str:
-    """The owner that a bot of this name would have."""
+    """Give the owner that a bot of this name would have."""
     return bot.partition(":")[0]
 
 
@@ -59,7 +59,7 @@ def all_tokens(tx: Transaction) -> list[Token]:
 
 
 def revoke(tx: Transaction, owner: str) -> int:
-    """All of the owner's tokens. Returns how many still worked."""
+    """Revoke all of the owner's tokens, and return how many still worked."""
     theirs = update(tokens).where(tokens.c.owner == owner, ~tokens.c.revoked)
     return tx.execute(theirs.values(revoked=True)).rowcount
 
@@ -71,7 +71,7 @@ def add_upload(tx: Transaction, owner: str, version_id: int, at: str, by_organis
 
 
 def all_uploads(tx: Transaction) -> list[Upload]:
-    """Oldest first."""
+    """List the uploads, oldest first."""
     which = (uploads.c.at, uploads.c.owner, bots.c.name, versions.c.number, uploads.c.by_organiser)
     query = select(*which).select_from(uploads.join(versions).join(bots)).order_by(uploads.c.id)
     return [Upload(*row) for row in tx.execute(query)]

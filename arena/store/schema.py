@@ -14,9 +14,10 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -43,6 +44,7 @@ bots = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("current_version", Integer, nullable=False),
     Column("retired", Boolean, nullable=False),
+    Column("disqualified", Boolean, nullable=False, server_default=false()),
 )
 
 versions = Table(
@@ -59,13 +61,14 @@ versions = Table(
     UniqueConstraint("bot_id", "digest"),
 )
 
-tournaments = Table(
-    "tournaments",
+# Tournaments and ladders.
+competitions = Table(
+    "competitions",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("name", Text),
     Column("setup", Text, nullable=False),  # JSON
-    Column("seed", Text, nullable=False),
+    Column("seed", Text, nullable=False),  # empty for a ladder, whose matches have their own
     Column("seed_hash", Text, nullable=False),
     Column("sandboxed", Boolean, nullable=False),
     Column("arena_version", Text, nullable=False),
@@ -73,15 +76,20 @@ tournaments = Table(
     Column("matches", Integer, nullable=False),
     Column("games", BigInteger, nullable=False),
     Column("played_games", BigInteger, nullable=False),
-    # The entrants' tallies cover the matches up to this one, all of which are played.
+    # The entrants' tallies cover the matches up to this one.
     Column("rated_matches", Integer, nullable=False),
+    Column("number", Integer),  # a tournament's; a ladder has none
+    Column("current", Boolean, nullable=False, server_default=false()),  # true of one ladder
+    Column("cancelled", Boolean, nullable=False, server_default=false()),
+    Column("plan", Text),  # JSON: how to draw up the matches that have no row yet
+    Index("ix_competitions_number", "number", unique=True),
 )
 
 entrants = Table(
     "entrants",
     metadata,
-    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
-    Column("number", Integer, primary_key=True),
+    Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),  # on a ladder, the version's id
     Column("version_id", ForeignKey("versions.id"), nullable=False),
     Column("disqualified", Boolean, nullable=False),
     Column("mu", Double, nullable=False),
@@ -89,35 +97,55 @@ entrants = Table(
     Column("games", BigInteger, nullable=False),
     Column("wins", BigInteger, nullable=False),
     Column("faults", BigInteger, nullable=False),
+    Column("set_aside", Text),  # why a ladder can't run it just now
     Index("ix_entrants_version", "version_id"),
 )
 
-assessments = Table(
-    "assessments",
+# An entrant's rating on a ladder, after so many games.
+rating_history = Table(
+    "rating_history",
     metadata,
-    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True, autoincrement=False),
-    Column("basis", Text, nullable=False),  # what it was worked out from
-    Column("confidence", Text, nullable=False),  # JSON
+    Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
+    Column("entrant", Integer, primary_key=True),
+    Column("games", BigInteger, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("rating", Double, nullable=False),
 )
 
-# The whole schedule is stored at the start, so resuming doesn't depend on how it was made.
+# Each competition's latest figures, which take every game to work out.
+summaries = Table(
+    "summaries",
+    metadata,
+    Column("competition_id", ForeignKey("competitions.id"), primary_key=True, autoincrement=False),
+    Column("method", Integer, nullable=False),  # `rating.estimate.METHOD`
+    Column("summary", Text, nullable=False),  # JSON
+)
+
+# A tournament's match gets its row before it is played, and a ladder's afterwards.
 matches = Table(
     "matches",
     metadata,
-    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
+    Column("competition_id", ForeignKey("competitions.id"), primary_key=True),
     Column("number", Integer, primary_key=True),
     Column("seating", Text, nullable=False),  # entrants' numbers by seat, as in "2,0,1"
     Column("deal_set", Integer, nullable=False),
     Column("first_game", BigInteger, nullable=False),  # the first of its games' reserved ids
     Column("games", Integer, nullable=False),
     Column("played", Boolean, nullable=False),
+    Column("seed", Text),  # on a ladder
+    Column("played_at", Text),  # on a ladder
+    # Until revision 0003 a ladder played in batches, each of which had a tournament's number and
+    # counted its own matches and deal sets. Its games are still shown by those numbers.
+    Column("batch", Integer),
+    Column("before_batch", Integer, nullable=False, server_default="0"),
+    Index("ix_matches_batch", "batch"),
     sqlite_with_rowid=False,
 )
 
 seats = Table(
     "seats",
     metadata,
-    Column("tournament_id", Integer, primary_key=True),
+    Column("competition_id", Integer, primary_key=True),
     Column("entrant", Integer, primary_key=True),
     Column("match", Integer, primary_key=True),
     Column("moves", BigInteger, nullable=False),
@@ -125,20 +153,20 @@ seats = Table(
     Column("slowest_seconds", Double, nullable=False),
     Column("peak_bytes", BigInteger, nullable=False),
     Column("log", LargeBinary),  # zlib
-    ForeignKeyConstraint(["tournament_id", "match"], ["matches.tournament_id", "matches.number"]),
+    ForeignKeyConstraint(["competition_id", "match"], ["matches.competition_id", "matches.number"]),
 )
 
 games = Table(
     "games",
     metadata,
     Column("id", GameId, primary_key=True, autoincrement=False),
-    Column("tournament_id", Integer, nullable=False),
+    Column("competition_id", Integer, nullable=False),
     Column("match", Integer, nullable=False),
     Column("places", Text, nullable=False),  # by seat, as in "3,1,2"
     Column("seal", LargeBinary, nullable=False),
     Column("play", LargeBinary, nullable=False),  # see `records.pack_play`
-    ForeignKeyConstraint(["tournament_id", "match"], ["matches.tournament_id", "matches.number"]),
-    Index("ix_games_match", "tournament_id", "match", "id"),
+    ForeignKeyConstraint(["competition_id", "match"], ["matches.competition_id", "matches.number"]),
+    Index("ix_games_match", "competition_id", "match", "id"),
 )
 
 faults = Table(
@@ -146,12 +174,12 @@ faults = Table(
     metadata,
     Column("game_id", GameId, ForeignKey("games.id"), primary_key=True),
     Column("seat", Integer, primary_key=True),
-    Column("tournament_id", Integer, nullable=False),
+    Column("competition_id", Integer, nullable=False),
     Column("entrant", Integer, nullable=False),
     Column("kind", Text, nullable=False),
     Column("message", Text, nullable=False),
     Column("detail", Text, nullable=False),
-    Index("ix_faults_entrant", "tournament_id", "entrant", "game_id"),
+    Index("ix_faults_entrant", "competition_id", "entrant", "game_id"),
 )
 
 owners = Table("owners", metadata, Column("name", Text, primary_key=True))
@@ -174,37 +202,4 @@ uploads = Table(
     Column("version_id", ForeignKey("versions.id"), nullable=False),
     Column("at", Text, nullable=False),
     Column("by_organiser", Boolean, nullable=False),
-)
-
-ladders = Table(
-    "ladders",
-    metadata,
-    Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("conditions", Text, nullable=False),  # JSON
-    Column("current", Boolean, nullable=False),
-    Column("assessed", Text),  # JSON
-)
-
-batches = Table(
-    "batches",
-    metadata,
-    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True, autoincrement=False),
-    Column("ladder_id", ForeignKey("ladders.id"), nullable=False),
-    Column("round", Integer, nullable=False),
-    Column("served", Text, nullable=False),  # JSON
-    Column("rated", Boolean, nullable=False),
-)
-
-# A version's tally on a ladder, after each batch that it played in.
-rungs = Table(
-    "rungs",
-    metadata,
-    Column("ladder_id", ForeignKey("ladders.id"), primary_key=True),
-    Column("version_id", ForeignKey("versions.id"), primary_key=True),
-    Column("tournament_id", ForeignKey("tournaments.id"), primary_key=True),
-    Column("mu", Double, nullable=False),
-    Column("sigma", Double, nullable=False),
-    Column("games", BigInteger, nullable=False),
-    Column("wins", BigInteger, nullable=False),
-    Column("faults", BigInteger, nullable=False),
 )

@@ -18,7 +18,7 @@ def join(numbers: Iterable[int]) -> str:
 
 
 def split(column: str) -> tuple[int, ...]:
-    """Empty if the column is damaged, which then fails the caller's own checks."""
+    """Read a list of numbers. A damaged one is empty, which fails the caller's own checks."""
     try:
         return tuple(map(int, str(column).split(",")))
     except ValueError:

@@ -1,1 +1,1 @@
-"""A contest from end to end: entering bots, playing, resuming, rating and verifying."""
+"""Starting, resuming, extending and running a tournament."""

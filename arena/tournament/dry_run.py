@@ -1,24 +1,28 @@
 """Guesses how long a tournament will take, from a short trial that stores nothing."""
 
-import secrets
 from collections.abc import Callable
 from statistics import fmean
 from time import monotonic
 
 from msgspec import Struct
 
+from arena import seeds
+from arena.execution.dispatch import job_for
 from arena.execution.local import usable_cores
-from arena.execution.workers import Archives
+from arena.formats.base import PlannedMatch
 from arena.programs.submission import Submission
-from arena.referee.match import Match, play_match
+from arena.referee.match import play_match
 from arena.referee.runner import BotRunner
-from arena.tournament.start import Draft
+from arena.running import archives_in
+from arena.store.database import Database
+from arena.tournament.draft import Draft, design_for
 
 _TRIAL_SECONDS = 5
 _ENOUGH_MATCHES = 8
+_ENOUGH_GAMES = 400  # for each bot, in the schedule that the trial's tables come from
 
 
-class Estimate(Struct, frozen=True):
+class DryRun(Struct, frozen=True, kw_only=True):
     """All of `arena tournament --dry-run --format json`. Its fields are public."""
 
     bots: int
@@ -33,14 +37,19 @@ class Estimate(Struct, frozen=True):
     trial_bots: int
 
 
-def estimate(draft: Draft, archives: Archives, workers: int | None, sandboxed: bool) -> Estimate:
-    size, entrants = draft.size, len(draft.field) - draft.setup.against
+def dry_run(
+    database: Database | None, draft: Draft, workers: int | None, sandboxed: bool
+) -> DryRun:
+    design, against = draft.design, draft.setup.against
+    entrants, length = len(draft.field) - against, design.match_games
+    few = min(design.games_per_bot, _ENOUGH_GAMES)
+    small = design_for(entrants, against, design.table_size, few, length)
     seconds: list[float] = []
     seen: set[int] = set()
     games = 0
     with BotRunner(draft.setup.limits, sandboxed) as runner:
         deadline = monotonic() + _TRIAL_SECONDS
-        for planned in draft.matches():
+        for planned in small.draw(True, seeds.schedule_random(draft.seed)):
             if seconds and monotonic() > deadline:
                 break
             if len(seconds) >= _ENOUGH_MATCHES and seen.issuperset(planned.seating):
@@ -48,36 +57,42 @@ def estimate(draft: Draft, archives: Archives, workers: int | None, sandboxed: b
                     break
                 continue
             seen.update(planned.seating)
-            play = _timer(draft, planned.seating, archives, runner)
+            play = _timer(database, draft, planned.seating, runner)
             # One game warms things up, and is all that slow bots have time for.
             one = play(1)
-            whole = one * size.match_games < _TRIAL_SECONDS
-            seconds.append(play(size.match_games) if whole else one * size.match_games)
-            games += size.match_games if whole else 1
-    at_once = min(workers or usable_cores(), usable_cores(), size.matches)
-    return Estimate(
-        *(entrants, size.table_size, size.matches, size.match_games, size.games),
-        games_per_bot=size.games_per_bot,
+            whole = one * length < _TRIAL_SECONDS
+            seconds.append(play(length) if whole else one * length)
+            games += length if whole else 1
+    at_once = min(workers or usable_cores(), usable_cores(), design.matches)
+    return DryRun(
+        bots=entrants,
+        table_size=design.table_size,
+        matches=design.matches,
+        match_games=length,
+        games=design.matches * length,
+        games_per_bot=design.games_per_bot,
         workers=at_once,
-        seconds=round(fmean(seconds) * size.matches / at_once, 1),
+        seconds=round(fmean(seconds) * design.matches / at_once, 1),
         trial_games=games,
         trial_bots=sum(bot < entrants for bot in seen),
     )
 
 
 def _timer(
-    draft: Draft, seating: tuple[int, ...], archives: Archives, runner: BotRunner
+    database: Database | None, draft: Draft, seating: tuple[int, ...], runner: BotRunner
 ) -> Callable[[int], float]:
     seated = [draft.field[at] for at in seating]
     for bot in seated:
-        new = isinstance(bot, Submission) and bot.archive
-        runner.install(bot.program, new or archives(bot.program.digest))
-    names, programs = tuple(bot.name for bot in seated), tuple(bot.program for bot in seated)
+        if isinstance(bot, Submission):
+            runner.install(bot.program, bot.archive)
+        elif database:
+            runner.install(bot.program, archives_in(database)(bot.program.digest))
 
     def play(games: int) -> float:
-        keys = tuple(secrets.token_bytes() for _ in range(games))  # never the real deals
+        match, named = PlannedMatch(0, seating, 0, games), [(b.name, b.program) for b in seated]
+        job = job_for(match, seeds.new_seed(), draft.setup.rules, named)  # never the real deals
         started = monotonic()
-        play_match(Match(0, draft.setup.rules, names, programs, keys), runner)
+        play_match(job, runner)
         return monotonic() - started
 
     return play

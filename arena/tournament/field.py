@@ -3,13 +3,13 @@
 import glob
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from arena.entries import name_paths
-from arena.errors import UsageError
+from arena.errors import Remedy, UsageError
 from arena.programs.files import is_hidden
 from arena.settings.model import Settings
 from arena.store.bots import Bot, Version, pick
@@ -21,24 +21,32 @@ class Field(Struct, frozen=True):
     # Those bots are either of these.
     stored: list[Version]
     to_submit: dict[str, Path]
-    left_out: list[str]  # retired bots whose files the settings' file lists
 
 
-def choose_field(settings: Settings, known: dict[str, Bot]) -> Field:
+def choose_field(
+    settings: Settings, known: dict[str, Bot], has_ladder: bool, warn: Callable[[str], None]
+) -> Field:
+    """Find the bots that are listed, or else all the current ones.
+
+    Where there is a ladder the tournament is its final, and takes a disqualified bot only by name.
+    """
     against = [unicodedata.normalize("NFC", name) for name in settings.against or ()]
     if settings.bots is None and settings.listed is None:
-        stored = [bot.current for bot in known.values() if not bot.retired]
-        field = Field([bot.name for bot in stored if bot.name not in against], [], stored, {}, [])
+        current = [bot for bot in known.values() if not bot.retired]
+        for name in (bot.current.name for bot in current if bot.disqualified and has_ladder):
+            warn(f"{name} is disqualified, so it is left out.")
+        stored = [bot.current for bot in current if not (bot.disqualified and has_ladder)]
+        field = Field([bot.name for bot in stored if bot.name not in against], [], stored, {})
     else:
-        field = _listed(settings, known)
-    for name in against:  # A retired bot may still be a yardstick.
+        field = _listed(settings, known, warn)
+    for name in against:  # A retired bot may still be a fixed opponent.
         if name not in field.to_submit:
             field.stored.append(pick(known, name).current)
         field.against.append(name)
     return field
 
 
-def _listed(settings: Settings, known: dict[str, Bot]) -> Field:
+def _listed(settings: Settings, known: dict[str, Bot], warn: Callable[[str], None]) -> Field:
     folder = settings.file.parent if settings.file else Path()
     found = {entry: list(_paths(entry, folder)) for entry in settings.listed or ()}
     files = name_paths(path for paths in found.values() for path in paths)
@@ -52,8 +60,10 @@ def _listed(settings: Settings, known: dict[str, Bot]) -> Field:
     for name in stored.keys() & files.keys():
         raise UsageError(f"{name!r} is listed both by name and as {files[name]}", "keep one.")
     left_out = [name for name in files if name in known and known[name].retired]
+    for name in left_out:
+        warn(f"{name} is retired, so it is left out; submit it again to bring it back.")
     to_submit = {name: path for name, path in files.items() if name not in left_out}
-    return Field(sorted([*stored, *to_submit]), [], list(stored.values()), to_submit, left_out)
+    return Field(sorted([*stored, *to_submit]), [], list(stored.values()), to_submit)
 
 
 def _paths(entry: str, folder: Path) -> Iterator[Path]:
@@ -69,7 +79,7 @@ def _paths(entry: str, folder: Path) -> Iterator[Path]:
 
 
 def _any_case_suffix(pattern: str) -> str:
-    """So that `*.py` doesn't silently miss a file named `BOT.PY`."""
+    """Widen a pattern, so that `*.py` doesn't silently miss a file named `BOT.PY`."""
     stem, suffix = os.path.splitext(pattern.replace("\\", "/"))
     if "*" not in stem or not suffix[1:].isalpha():
         return stem + suffix
@@ -84,7 +94,7 @@ def _stored(name: str, known: dict[str, Bot], settings: Settings) -> Version:
                 "paths are relative to the file.",
             )
         if os.path.exists(name):
-            raise UsageError(f"{name} is a path", "`arena submit` it, then give the bot's name.")
+            raise UsageError(f"{name} is a path, not a bot's name", Remedy.SUBMIT_IT)
     bot = pick(known, name)
     if bot.retired:
         raise UsageError(f"{bot.current.name!r} is retired", "submit it again to bring it back.")

@@ -1,132 +1,135 @@
-"""Hands a tournament's matches to workers, and stores what comes back.
+"""Plays the matches that a tournament lacks.
 
-A match is stored whole or not at all, and nothing depends on the order in which matches finish.
-So a run may be stopped at any moment, by anything, and resumed to the same end.
+The seed decides every match, with its games' ids, and nothing depends on the order in which they
+finish. So a run that was stopped can be resumed to the same end.
 """
 
-import contextlib
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
+from itertools import islice
 from time import monotonic
+from typing import Protocol
 
-from arena.execution.dispatch import Dispatcher
-from arena.execution.workers import Archives, Conditions, Workers
-from arena.records import MatchResult
-from arena.referee.match import Match
-from arena.store import bots, matches, tournaments
-from arena.store.database import Database, OutageError
-from arena.store.matches import Finished, StoredMatch
-from arena.store.tournaments import Tournament
-from arena.tournament import seeds, standings
+from arena import seeds
+from arena.errors import ArenaError
+from arena.execution.machines import Machines
+from arena.formats.base import PlannedMatch, Schedule
+from arena.results import ratings
+from arena.running import Run, archives_in
+from arena.store import competitions, entrants, matches
+from arena.store.competitions import Competition, Plan
+from arena.store.database import Database
+from arena.store.matches import StoredMatch
+from arena.tournament.start import Ready
 
 log = logging.getLogger(__name__)
 
-OpenWorkers = Callable[[Conditions, Archives], contextlib.AbstractContextManager[Workers]]
-Progress = Callable[[int], None]  # takes the number of games stored
-
-# Quick matches share a transaction, since each one waits for the disk.
-_SAVE_EVERY_SECONDS = 0.5
+_LOOK_SECONDS = 0.5
 
 
-def play(
-    database: Database, number: int, sandboxed: bool, open_workers: OpenWorkers, progress: Progress
-) -> None:
-    """Play every match that the tournament lacks. Call it within `database.running`.
-
-    A short outage of the database only holds it up.
-    """
-    tournament, field = database.patiently(lambda: _begin(database, number, sandboxed))
-    setup = tournament.setup
-    run = _Run(database, tournament, field, progress)
-    log.info("tournament %d: %d games to play", number, tournament.games - run.played)
-    with open_workers(
-        Conditions(setup.limits, sandboxed, setup.duplicate_deals),
-        lambda digest: database.patiently(lambda: archive_in(database, digest)),
-    ) as workers:
-        try:
-            run.play(workers)
-        except Exception:
-            # Not after an interrupt, which may have cut a write short and left its lock held.
-            with contextlib.suppress(OutageError):  # Whatever stopped the run matters more.
-                run.save()
-            raise
-    database.patiently(lambda: standings.catch_up(database, number))
+class CancelledError(ArenaError):
+    pass
 
 
-def _begin(
-    database: Database, number: int, sandboxed: bool
-) -> tuple[Tournament, list[bots.Version]]:
-    with database.write() as tx:
-        if not sandboxed:
-            tournaments.mark_unsandboxed(tx, number)
-        field = [entrant.version for entrant in tournaments.entrants_of(tx, number)]
-        return tournaments.get(tx, number), field
+class Progress(Protocol):
+    def drawing(self, part: float) -> None:
+        """Show how much of a long schedule is drawn up, from 0 to 1."""
+
+    def played(self, games: int) -> None: ...
 
 
-def archive_in(database: Database, digest: str) -> bytes:
-    with database.read() as tx:
-        return bots.archive(tx, digest)
+# Takes the tournament as it begins, and the number of its bots less its fixed opponents.
+Watch = Callable[[Competition, int], AbstractContextManager[Progress]]
 
 
-class _Run:
-    def __init__(
-        self,
-        database: Database,
-        tournament: Tournament,
-        field: list[bots.Version],
-        progress: Progress,
-    ) -> None:
-        self.played = tournament.played_games
-        self._database = database
-        self._tournament = tournament
-        self._field = field
-        self._progress = progress
-        self._unsaved: list[tuple[StoredMatch, MatchResult]] = []
+def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> Competition:
+    """Play it to its end, and give it as it then is."""
+    setup = ready.setup
+    with machines.open(setup.limits, setup.duplicate_deals, archives_in(database)) as workers:
+        workers.require(ready.programs)
+        stored = ready.store()
+        with database.running(stored.number):
+            tournament = _still_on(database, stored)
+            with database.read() as tx:
+                field = {number: one.version for number, one in entrants.of(tx, tournament).items()}
+            with watch(tournament, len(field) - setup.against) as progress:
+                left = tournament.games - tournament.played_games
+                log.info("%s: %d games to play", tournament.label, left)
+                schedule = Schedule(_unplayed(database, tournament, progress))
+                run = Run(database, tournament, field, machines.sandboxed)
+                for saved in run.play(schedule, workers):
+                    progress.played(_require_on(saved.competition).played_games)
+                database.patiently(lambda: ratings.catch_up(database, tournament.id))
+    return _still_on(database, tournament)
 
-    def play(self, workers: Workers) -> None:
-        dispatcher = Dispatcher(workers, self._unplayed(), self._job)
-        patiently, saved_at = self._database.patiently, 0.0
-        self._progress(self.played)
-        while dispatcher:
-            dispatcher.hand_out()  # First, so that nobody waits for the database.
-            if monotonic() - saved_at >= _SAVE_EVERY_SECONDS:
-                if patiently(self.save):
-                    patiently(lambda: standings.advance(self._database, self._tournament.id))
-                self._progress(self.played)
-                saved_at = monotonic()
-            dispatcher.collect(max(saved_at + _SAVE_EVERY_SECONDS - monotonic(), 0), self._unsaved)
-        patiently(self.save)
-        self._progress(self.played)
 
-    def save(self) -> bool:
-        if not self._unsaved:
-            return False
-        finished = [self._sealed(*one) for one in self._unsaved]
-        with self._database.write() as tx:
-            added = matches.save(tx, self._tournament.id, finished)
-        self.played += added
-        self._unsaved.clear()
-        return True
+def _unplayed(
+    database: Database, tournament: Competition, progress: Progress
+) -> Iterator[PlannedMatch]:
+    """Give the unplayed matches that have a row, and then add the plan's, a page at a time."""
 
-    def _unplayed(self) -> Iterator[StoredMatch]:
-        after = 0
-        while page := self._database.patiently(partial(self._page, after)):
-            yield from page
-            after = page[-1].number
+    def read(after: int) -> tuple[list[StoredMatch], int]:
+        with database.read() as tx:
+            page = matches.page(tx, tournament, after, played=False)
+            return page, matches.last_number(tx, tournament)
 
-    def _page(self, after: int) -> list[StoredMatch]:
-        with self._database.read() as tx:
-            return matches.page(tx, self._tournament.id, after, unplayed=True)
+    def add(page: list[StoredMatch]) -> None:
+        with database.write() as tx:
+            if matches.last_number(tx, tournament) < page[0].number:
+                matches.add(tx, page)
 
-    def _job(self, match: StoredMatch) -> Match:
-        seated = [self._field[entrant] for entrant in match.seating]
-        return seeds.match_for(self._tournament.seed, self._tournament.setup.rules, match, seated)
+    def pages() -> Iterator[list[StoredMatch]]:
+        page, last = database.patiently(partial(read, 0))
+        while page:
+            yield page
+            page, _ = database.patiently(partial(read, page[-1].number))
+        if (plan := tournament.plan) and last < tournament.matches:
+            rest = islice(
+                _draw(database, tournament, plan, progress), last - plan.matches_before, None
+            )
+            while page := list(islice(rest, matches.PAGE)):
+                database.patiently(partial(add, page))
+                yield page
 
-    def _sealed(self, match: StoredMatch, result: MatchResult) -> Finished:
-        seated = [self._field[entrant] for entrant in match.seating]
-        seals = [
-            seeds.seal(self._tournament, game_id, seated, game.play)
-            for game_id, game in zip(match.game_ids, result.games, strict=True)
-        ]
-        return Finished(match, result, seals)
+    for page in pages():
+        yield from (PlannedMatch(m.number, m.seating, m.deal_set, m.games) for m in page)
+
+
+def _draw(
+    database: Database, tournament: Competition, plan: Plan, progress: Progress
+) -> Iterator[StoredMatch]:
+    look_at = monotonic() + _LOOK_SECONDS
+
+    def drawing(part: float) -> None:
+        nonlocal look_at
+        if monotonic() >= look_at:
+            _still_on(database, tournament)
+            progress.drawing(part)
+            look_at = monotonic() + _LOOK_SECONDS
+
+    random = seeds.schedule_random(tournament.seed, plan.deal_sets_before)
+    for match in plan.design.draw(tournament.setup.duplicate_deals, random, drawing):
+        yield StoredMatch(
+            competition_id=tournament.id,
+            number=plan.matches_before + match.number,
+            seating=tuple([plan.entrants[bot] for bot in match.seating]),
+            deal_set=plan.deal_sets_before + match.deal_set,
+            first_game=plan.first_game + (match.number - 1) * match.games,
+            games=match.games,
+        )
+
+
+def _still_on(database: Database, tournament: Competition) -> Competition:
+    def read() -> Competition:
+        with database.read() as tx:
+            return competitions.by_id(tx, tournament.id)
+
+    return _require_on(database.patiently(read))
+
+
+def _require_on(tournament: Competition) -> Competition:
+    if tournament.cancelled:
+        raise CancelledError(f"{tournament.title} was cancelled.")
+    return tournament

@@ -1,151 +1,105 @@
-"""Starts a tournament, or picks one up again. All checks come before any change."""
+"""Starts, resumes, extends or cancels a tournament. All checks come before any change."""
 
-from collections.abc import Callable, Iterable, Iterator
-from itertools import cycle, islice
+from collections.abc import Callable
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from arena import text
-from arena.entries import examine
-from arena.errors import ArenaError
-from arena.formats.round_robin import PlannedMatch, Shape
+from arena import seeds
+from arena.errors import ArenaError, Remedy
 from arena.programs.program import Program
-from arena.programs.submission import RefusedError, Submission
-from arena.referee.faults import Limits
-from arena.settings.model import Settings
-from arena.store import bots, matches, tournaments
-from arena.store.bots import Bot, Version
+from arena.results import ratings
+from arena.results.choose import choose_tournament
+from arena.store import bots, competitions, entrants, matches
+from arena.store.bots import Version
+from arena.store.competitions import Competition, Setup
 from arena.store.database import Database
-from arena.store.tournaments import Setup, Tournament
-from arena.tournament import certainty, seeds, sizing
-from arena.tournament.field import Field, choose_field
-
-Warn = Callable[[str], None]
-# Raises unless the machines that will play can run these programs within these limits.
-Preflight = Callable[[Iterable[Program], Limits], None]
+from arena.tournament.draft import Draft, design_for
 
 
-class Draft(Struct, frozen=True):
-    """A tournament that has passed its checks, and of which nothing is stored yet."""
+class Ready(Struct, frozen=True):
+    """A tournament that lacks only workers who can run its programs. `store` then commits it."""
 
-    name: str | None
     setup: Setup
-    size: sizing.Size
-    seed: str
-    field: list[Version | Submission]  # by their numbers in the schedule
-    submissions: list[Submission]
-
-    def matches(self) -> Iterator[PlannedMatch]:
-        random = seeds.schedule_random(self.seed)
-        return sizing.schedule(self.size, self.setup.duplicate_deals, random)
+    programs: list[Program]
+    store: Callable[[], Competition]
 
 
-def draft(
-    known: dict[str, Bot], settings: Settings, sandboxed: bool, check: bool, warn: Warn
-) -> Draft:
-    field = choose_field(settings, known)
-    for name in field.left_out:
-        warn(f"{name} is retired, so it is left out; `arena submit` it to bring it back.")
-    seats = sizing.table_size(settings, len(field.entrants))
-    # Too few fixed opponents fill the table with copies of themselves.
-    against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))
-    size = sizing.size_of(
-        len(field.entrants), len(against), seats, settings.games, settings.match_games
-    )
-    submissions = _sound_submissions(field, settings, sandboxed, check)
-    by_name: dict[str, Version | Submission] = {bot.name: bot for bot in field.stored}
-    by_name |= {new.name: new for new in submissions}
-    setup = Setup(
-        *(settings.game_rules, settings.limits, seats, size.match_games),
-        duplicate_deals=not settings.independent_deals,
-        rating=settings.rating,
-        against=len(against),
-        sampled=isinstance(size, Shape) and not size.every_combination,
-    )
-    seated = [by_name[name] for name in (*field.entrants, *against)]
-    return Draft(settings.name, setup, size, settings.seed or seeds.new_seed(), seated, submissions)
+def new(database: Database, draft: Draft, sandboxed: bool, warn: Callable[[str], None]) -> Ready:
+    def store() -> Competition:
+        with database.write() as tx:
+            if used := [one for one in competitions.tournaments(tx) if one.seed == draft.seed]:
+                cause = f"Tournament {used[-1].number} had this seed, so a bot could know the dice"
+                warn(f"{cause}; leave it out.")
+            elif len(draft.seed) < seeds.SAFE_LENGTH:
+                warn(
+                    "A bot could guess so short a seed and know the dice; use it only for testing."
+                )
+            added = {new.name: bots.add(tx, new)[0] for new in draft.submissions}
+            field = [bot if isinstance(bot, Version) else added[bot.name] for bot in draft.field]
+            created = competitions.add_tournament(
+                tx, draft.name, draft.setup, draft.seed, sandboxed
+            )
+            entrants.add(tx, created.id, dict(enumerate(field)))
+            return competitions.add_plan(tx, created, draft.design, list(range(len(field))), 0)
+
+    return Ready(draft.setup, [bot.program for bot in draft.field], store)
 
 
-def start(database: Database, drafted: Draft, sandboxed: bool, warn: Warn) -> Tournament:
-    seed = drafted.seed
+def resume(database: Database, number: int | None) -> Ready:
+    """Pick up that tournament, or the latest one with games to play."""
     with database.read() as tx:
-        if used_in := tournaments.last_with_seed(tx, seed):
-            warn(f"Tournament {used_in} had this seed, so a bot could know the dice; leave it out.")
-        elif len(seed) < seeds.SAFE_LENGTH:
-            warn("A bot could guess so short a seed and know the dice; use it only for testing.")
-    planned = drafted.matches()
-    with database.write() as tx:
-        added = {new.name: bots.add(tx, new)[0] for new in drafted.submissions}
-        versions = [bot if isinstance(bot, Version) else added[bot.name] for bot in drafted.field]
-        number = tournaments.create(
-            tx, drafted.name, drafted.setup, (seed, seeds.seed_hash(seed)), sandboxed, versions
-        )
-        matches.add(tx, number, planned)
-        return tournaments.get(tx, number)
+        if number is None:
+            left = [t for t in competitions.tournaments(tx) if not (t.complete or t.cancelled)]
+            if not left:
+                cause = "No tournament is unfinished, so there is nothing to resume"
+                raise ArenaError(cause, Remedy.SHOW_RATINGS)
+            number = left[-1].number
+        tournament = choose_tournament(tx, number)
+        _require_unfinished(tournament, "resume")
+        programs = [entrant.version.program for entrant in entrants.of(tx, tournament).values()]
+    return Ready(tournament.setup, programs, lambda: tournament)
 
 
-def unfinished(database: Database, number: int | None, preflight: Preflight) -> Tournament:
-    """That tournament, or the latest one with games to play."""
-    with database.read() as tx:
-        found = tournaments.every(tx) if number is None else [tournaments.get(tx, number)]
-        tournament = next((one for one in reversed(found) if not one.complete), None)
-        if tournament is None:
-            which = "No tournament is unfinished" if number is None else "It is finished"
-            raise ArenaError(f"{which}, so there is nothing to resume", "see `arena ratings`.")
-        entrants = tournaments.entrants_of(tx, tournament.id)
-    preflight([entrant.version.program for entrant in entrants], tournament.setup.limits)
-    return tournament
-
-
-def extend(database: Database, number: int | None, games: int, preflight: Preflight) -> Tournament:
+def extend(database: Database, number: int | None, games: int) -> Ready:
     """Give each bot of that tournament, or the latest, at least so many games on fresh deals.
 
     The seed is public by now, but the bots' versions were fixed while it was secret.
     """
     with database.read() as tx:
-        tournament = tournaments.get(tx, number)
-        entrants = tournaments.entrants_of(tx, tournament.id)
-        if tournaments.is_batch(tx, tournament.id):
-            raise ArenaError(
-                f"{tournament.id} is a batch of the ladder", "raise the ladder's --games."
-            )
-        dealt = matches.last_deal_set(tx, tournament.id)
+        tournament = choose_tournament(tx, number)
+        field, ranked = entrants.of(tx, tournament), ratings.ranked(tx, tournament)
+        playing = [*ranked, *entrants.fixed(tx, tournament)]
+        dealt = matches.last_deal_set(tx, tournament)
     setup = tournament.setup
+    if tournament.cancelled:
+        raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
     if not tournament.complete:
-        raise ArenaError(f"Tournament {tournament.id} is unfinished", "--resume it first.")
-    ranked = certainty.ranked_among(tournament, entrants)
-    playing = [*ranked, *certainty.fixed_among(tournament, entrants)]
+        raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
     if len(playing) < setup.table_size or not ranked:
-        raise ArenaError("Too few bots are left to fill a table", "`arena disqualify --undo` one.")
-    size = sizing.size_of(len(ranked), setup.against, setup.table_size, games, setup.match_games)
-    preflight([entrants[at].version.program for at in playing], setup.limits)
-    before = tournament.matches
-    random = seeds.schedule_random(tournament.seed, dealt)
-    planned = (
-        replace(
-            match,
-            number=before + match.number,
-            seating=tuple(playing[at] for at in match.seating),
-            deal_set=dealt + match.deal_set,
-        )
-        for match in sizing.schedule(size, setup.duplicate_deals, random)
-    )
+        raise ArenaError("Too few bots are left to fill a table", Remedy.REQUALIFY)
+    design = design_for(len(ranked), setup.against, setup.table_size, games, setup.match_games)
+
+    def store() -> Competition:
+        with database.write() as tx:
+            if competitions.by_id(tx, tournament.id).matches != tournament.matches:
+                raise ArenaError(f"Another process has just extended {tournament.label}.")
+            return competitions.add_plan(tx, tournament, design, playing, dealt)
+
+    return Ready(setup, [field[number].version.program for number in playing], store)
+
+
+def cancel(database: Database, number: int) -> Competition:
+    """Give up an unfinished tournament. Its games stay, and a process that runs it soon stops."""
     with database.write() as tx:
-        if tournaments.get(tx, tournament.id).matches != before:
-            raise ArenaError(f"Another process has just extended tournament {tournament.id}.")
-        matches.add(tx, tournament.id, planned)
-        return tournaments.get(tx, tournament.id)
+        tournament = choose_tournament(tx, number)
+        _require_unfinished(tournament, "cancel")
+        competitions.cancel(tx, tournament.id)
+    ratings.catch_up(database, tournament.id)
+    return tournament
 
 
-def _sound_submissions(
-    field: Field, settings: Settings, sandboxed: bool, check: bool
-) -> list[Submission]:
-    examined = list(examine(field.to_submit, settings, sandboxed, check))
-    if refusals := [found for found in examined if isinstance(found, RefusedError)]:
-        raise RefusedError(
-            f"{settings.file} lists {text.counted(len(refusals), 'broken bot')}, so nothing was "
-            "stored; mend or remove what follows, or add --no-check to let a failing bot forfeit.",
-            detail="\n".join(f"{refusal}\n{refusal.detail}".strip() for refusal in refusals),
-        )
-    return [found for found in examined if isinstance(found, Submission)]
+def _require_unfinished(tournament: Competition, deed: str) -> None:
+    if tournament.complete or tournament.cancelled:
+        state = "was cancelled" if tournament.cancelled else "is finished"
+        cause = f"{tournament.title} {state}, so there is nothing to {deed}"
+        raise ArenaError(cause, Remedy.SHOW_RATINGS)

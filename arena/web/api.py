@@ -8,13 +8,13 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.analysis import replay
-from arena.contest import listing, private, profile, tokens
+from arena.contest import private, tokens
 from arena.contest.remote import Problem, Receipt
 from arena.contest.terms import Terms
 from arena.records import GameRecord
-from arena.tournament import history
-from arena.tournament.standings import Standings
-from arena.tournament.table import HeadToHead
+from arena.results import listing, profile
+from arena.results.history import History
+from arena.results.leaderboard import HeadToHead, Standings
 from arena.web.site import Id, OptionalId, TheSite, Viewer, bearer
 
 router = APIRouter(prefix="/api")
@@ -127,10 +127,10 @@ def bot_source(site: TheSite, viewer: Viewer, name: str, version: OptionalId = N
 @router.get("/games/{game}", responses=_gives(GameRecord))
 def game_record(site: TheSite, game: Id) -> Response:
     """A game as `arena export` gives it, but for the messages of its forfeits."""
-    return as_json(replay.public(site.read(lambda tx: history.game(tx, game))))
+    return as_json(replay.public(site.read(lambda tx: History(tx).game(game))))
 
 
 @router.get("/games/{game}/replay", responses=_gives(replay.Replay))
 def game_replay(site: TheSite, game: Id) -> Response:
     """A game with its odds and verdicts."""
-    return as_json(replay.replay_of(site.read(lambda tx: history.game(tx, game))))
+    return as_json(replay.replay_of(site.read(lambda tx: History(tx).game(game))))

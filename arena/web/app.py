@@ -64,12 +64,6 @@ def _problem(error: Exception) -> tuple[int, Problem]:
         first = error.errors()[0]
         return 400, Problem(f"{first['loc'][-1]}: {first['msg']}.")
     if status := _STATUSES.get(type(error)):
-        # The advice that follows a missing thing's name is for the command line.
-        said = (
-            f"{str(error).rpartition('; ')[0]}."
-            if status == 404 and "`" in str(error)
-            else str(error)
-        )
-        return status, Problem(said, getattr(error, "detail", ""))
+        return status, Problem(str(error), getattr(error, "detail", ""))
     log.warning("%s", error)  # It may name the organiser's files, so only they see it.
     return 503, Problem(_OUR_FAULT)

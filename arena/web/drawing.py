@@ -5,8 +5,8 @@ from math import ceil, floor
 
 from msgspec import Struct
 
-from arena.contest.profile import VersionFacts
-from arena.tournament.table import Standing
+from arena.results.leaderboard import Standing
+from arena.results.profile import VersionFacts
 
 WIDTH, HEIGHT = 600, 220
 _LEFT, _RIGHT, _TOP, _BOTTOM = 40, 36, 14, 14
@@ -27,7 +27,7 @@ class Chart(Struct, frozen=True):
 
 
 def rating_chart(versions: Sequence[VersionFacts]) -> Chart | None:
-    """Results are evenly spaced in the order of time, since a contest is idle for most of it."""
+    """Space the results evenly in the order of time, since a contest is idle for most of it."""
     order = sorted((p.at, v.version, p.games, p.rating) for v in versions for p in v.ratings)
     if not order:
         return None
@@ -50,9 +50,11 @@ def rating_chart(versions: Sequence[VersionFacts]) -> Chart | None:
     return Chart(list(lines.values()), ticks, order[0][0], order[-1][0])
 
 
-def win_rate_scale(rows: Sequence[Standing]) -> float:
-    """The win rate at the right end of the bars."""
-    return ceil(10 * max((row.win_rate_high for row in rows if row.games), default=1)) / 10 or 1
+def strength_scale(rows: Sequence[Standing]) -> tuple[float, float]:
+    """Give the strength at the left end of the bars, and how much they span."""
+    ends = [end for row in rows for end in (row.strength_low, row.strength_high) if end is not None]
+    low, high = floor(10 * min(ends, default=0)) / 10, ceil(10 * max(ends, default=1)) / 10
+    return low, high - low or 1
 
 
 def shade(share: float) -> str:

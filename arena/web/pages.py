@@ -8,11 +8,11 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from arena.analysis import replay
-from arena.contest import listing, private, profile, tokens
-from arena.errors import NotFoundError
+from arena.contest import private, tokens
 from arena.programs.starters import LANGUAGES, starter_path
-from arena.store import ladders
-from arena.tournament import history
+from arena.results import listing, profile
+from arena.results.choose import featured
+from arena.results.history import History
 from arena.web import guard
 from arena.web.api import as_file
 from arena.web.intake import read_form, require_length
@@ -37,12 +37,10 @@ def entry_page(
 
 @router.get("/")
 def home(site: TheSite, viewer: Viewer) -> Response:
-    ladder, tournaments = site.read(lambda tx: (ladders.current(tx), listing.all_tournaments(tx)))
-    latest = tournaments.tournaments[-1] if ladder and tournaments.tournaments else None
-    try:
-        board, drawn = site.board(None, ladder is not None)
-    except NotFoundError:
+    shown, latest = site.read(featured)
+    if shown is None:
         return page(site, "waiting", viewer=viewer, bots=site.read(listing.all_bots).bots)
+    board, drawn = site.board(shown.number, shown.is_ladder)
     return page(site, "board", viewer=viewer, board=board, drawn=drawn, latest=latest)
 
 
@@ -75,13 +73,13 @@ def bot(
 
 @router.get("/games/{number}")
 def game(site: TheSite, viewer: Viewer, number: Id) -> Response:
-    shown = replay.replay_of(site.read(lambda tx: history.game(tx, number)))
+    shown = replay.replay_of(site.read(lambda tx: History(tx).game(number)))
     return page(site, "game", viewer=viewer, game=msgspec.to_builtins(shown))
 
 
 @router.get("/games/{number}/download")
 def download(site: TheSite, number: Id) -> Response:
-    match = site.read(lambda tx: history.match_up_to(tx, number))
+    match = site.read(lambda tx: History(tx).match_up_to(number))
     lines = "".join(f"{replay.public(record).to_line()}\n" for record in match)
     return as_file(f"game-{number}.jsonl", lines)
 

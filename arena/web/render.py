@@ -9,6 +9,7 @@ import jinja2
 from arena import text
 from arena.perudo import words
 from arena.perudo.options import describe_rules
+from arena.rating.estimate import PROVISIONAL_GAMES
 from arena.web import drawing
 
 STATIC = Path(__file__).with_name("static")
@@ -63,6 +64,7 @@ class Renderer:
             "site": title,
             "links": links,
             "drawing": drawing,
+            "provisional_games": PROVISIONAL_GAMES,
             "viewer": None,
         }
         self._templates.filters |= {

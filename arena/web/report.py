@@ -1,32 +1,29 @@
 """The results as a folder of pages that need no server."""
 
 import shutil
-from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
 
 from arena import lab
 from arena.analysis import replay
-from arena.contest import profile
-from arena.contest.board import Board
 from arena.errors import UsageError
+from arena.results import profile
+from arena.results.history import History
+from arena.results.leaderboard import Leaderboard
 from arena.store.database import Transaction
-from arena.tournament import history
 from arena.web.render import STATIC, DiskLinks, Renderer
 
 _MARK = Path("static", "replay.js")  # An earlier report has it, and may be replaced.
 
 
-def write_report(tx: Transaction, board: Board, folder: Path, replays: int) -> Path:
-    """Returns its front page."""
+def write_report(tx: Transaction, board: Leaderboard, folder: Path, replays: int) -> Path:
+    """Write the pages, and return the front one."""
     _clear(folder)
-    number = board.standings.tournament
-    rows = board.standings.bots
-    picks = {row.name: profile.highlights(tx, row.name, row.version, number) for row in rows}
-    in_turn = (line.id for turn in zip_longest(*picks.values()) for line in turn if line)
-    chosen = list(dict.fromkeys(in_turn))[:replays]
-    links = DiskLinks({row.name: at for at, row in enumerate(rows, 1)}, set(chosen))
+    history, versions = History(tx), {row.name: row.version for row in board.standings.bots}
+    picks = profile.highlights(history, board.competition, versions, replays)
+    chosen = {line.id for lines in picks.values() for line in lines}
+    links = DiskLinks({name: at for at, name in enumerate(versions, 1)}, chosen)
     renderer = Renderer("Perudo Arena", links)
 
     def write(name: str | None, template: str, **values: object) -> None:
@@ -37,10 +34,10 @@ def write_report(tx: Transaction, board: Board, folder: Path, replays: int) -> P
         links.home, "board", board=board, drawn=renderer.render("_board", board=board), latest=None
     )
     for name, lines in picks.items():
-        page = profile.GamePage([line for line in lines if line.id in chosen], None)
+        page = profile.GamePage(lines, None)
         write(links.bot(name), "bot", bot=profile.profile(tx, name), page=page, logs=None)
     for game in chosen:
-        match = [replay.public(record) for record in history.match_up_to(tx, game)]
+        match = [replay.public(record) for record in history.match_up_to(game)]
         write(links.game(game), "game", game=msgspec.to_builtins(replay.replay_of(match[-1])))
         lab.write_games(folder / links.download(game), match)
     return folder / links.home

@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 from msgspec import Struct
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, Remedy, UsageError
 from arena.sandbox.choose import sandbox_obstacle
 from arena.settings.model import Settings
 from arena.store.database import Database
@@ -36,7 +36,7 @@ def listen(
     host: str, port: int, cert: Path | None, key: Path | None, warn: Callable[[str], None]
 ) -> Iterator[Listener]:
     if (cert is None) != (key is None):
-        raise UsageError("--tls-cert and --tls-key go together", "add the other.")
+        raise UsageError("TLS takes a certificate and its key", Remedy.USE_SITE_TLS)
     try:
         if cert:
             ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(cert, key)
@@ -50,13 +50,15 @@ def listen(
     except OSError as error:
         why = (error.strerror or str(error)).partition(" (while")[0]
         raise ArenaError(
-            f"Can't listen on {host}:{port}: {why}", "change --host or --port."
+            f"Can't listen on {host}:{port}: {why}", "choose another host or port."
         ) from None
     with listener:
         # Connections inherit it. Without it, each answer's second packet waits 40 ms.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         if not cert and not ipaddress.ip_address(listener.getsockname()[0]).is_loopback:
-            warn("Without TLS, anyone on the network can read entrants' tokens; add --tls-cert.")
+            warn(
+                "Without TLS, anyone on the network can read entrants' tokens; give a certificate."
+            )
         yield Listener(listener, cert, key)
 
 

@@ -5,10 +5,12 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Path, Query, Request
 
-from arena.contest import board, profile, tokens
-from arena.contest.board import Board
-from arena.contest.profile import Profile
+from arena.contest import tokens
 from arena.contest.terms import Terms, terms_of
+from arena.results import profile
+from arena.results.choose import choose
+from arena.results.leaderboard import Leaderboard, leaderboard
+from arena.results.profile import Profile
 from arena.settings.model import Settings
 from arena.store.database import Database, Transaction
 from arena.web.cache import Cache
@@ -28,7 +30,7 @@ class Site:
         self._obstacle = obstacle
         self.renderer = Renderer(self.terms().name, Links())
         self.intake = Intake(database, settings, lambda: self.terms().refusal, self._forget)
-        self._boards: Cache[tuple[Board, str]] = Cache(fresh_seconds=1)
+        self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
 
     def terms(self) -> Terms:
@@ -38,11 +40,11 @@ class Site:
         with self.database.read() as tx:
             return query(tx)
 
-    def board(self, number: int | None, ladder: bool) -> tuple[Board, str]:
-        """With its HTML."""
+    def board(self, number: int | None, ladder: bool) -> tuple[Leaderboard, str]:
+        """Give a leaderboard, with its HTML."""
 
-        def work() -> tuple[Board, str]:
-            found = self.read(lambda tx: board.chosen(tx, number, ladder))
+        def work() -> tuple[Leaderboard, str]:
+            found = self.read(lambda tx: leaderboard(tx, choose(tx, number, ladder)))
             return found, self.renderer.render("_board", board=found)
 
         return self._boards.get((number, ladder), work)

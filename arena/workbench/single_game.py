@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from typing import Protocol
 
+from arena import seeds
 from arena.errors import UsageError
 from arena.perudo import words
 from arena.perudo.bidding import chance
@@ -16,8 +17,7 @@ from arena.referee.loop import Player, play_game
 from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
 from arena.settings.model import Settings
-from arena.tournament import seeds
-from arena.tournament.sizing import seatable
+from arena.settings.seats import seatable
 from arena.workbench.contender import OpenDatabase, find_all
 
 HUMAN = "human"

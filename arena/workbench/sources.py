@@ -6,16 +6,15 @@ from pathlib import Path
 
 from arena import lab, text
 from arena.analysis.style import Stats, study
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, Remedy, UsageError
 from arena.records import GameRecord
+from arena.results.history import History
 from arena.store import bots
 from arena.store.database import Database, Transaction
-from arena.store.tournaments import Tournament
-from arena.tournament import history
 
 
 def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRecord]:
-    """The game that `17`, `FILE` or `FILE:17` means, after the earlier games of its match.
+    """Give the game that `17`, `FILE` or `FILE:17` means, after the earlier games of its match.
 
     A file alone means its last game.
     """
@@ -28,7 +27,7 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
             raise UsageError(f"{word!r} is no game", "give an id, FILE or FILE:ID.") from None
     if not path and number is not None:
         with open_database().read() as tx:
-            return history.match_up_to(tx, number)
+            return History(tx).match_up_to(number)
     games = read_file(path)
     ids = [game.id for game in games]
     if number is not None and number not in ids:
@@ -48,14 +47,14 @@ def read_file(path: str) -> list[GameRecord]:
     except OSError as error:
         raise UsageError(f"{path} can't be read: {error.strerror}", "check the path.") from None
     except ValueError as error:
-        raise ArenaError(f"{error} Use a file from `arena export` or --save.") from None
+        raise ArenaError(str(error)) from None
     if not games:
-        raise ArenaError(f"{path} holds no games", "use a file from `arena export` or --save.")
+        raise ArenaError(f"{path} holds no games", Remedy.USE_SAVED_GAMES)
     return games
 
 
 def holds_games(path: Path) -> bool:
-    """Raises if it holds anything else: a slip such as `--save mybot.py` must not cost the bot."""
+    """Say whether a file holds games, and raise if it holds anything else, such as a bot."""
     if not (path.is_file() and path.stat().st_size):
         return False
     with path.open("rb") as file:
@@ -73,11 +72,12 @@ def stats_in_file(word: str, path: str) -> Stats:
     raise UsageError(f"{word!r} has no game in {path}", f"its bots are {text.listed(names, 8)}.")
 
 
-def bot_in_database(tx: Transaction, word: str, number: int | None) -> tuple[Tournament, int]:
-    """A tournament, and the number in it of the bot that a name, NAME@VERSION or a path means."""
-    known = bots.by_name(tx)
+def stats_in_database(tx: Transaction, word: str, number: int | None) -> Stats:
+    """Study the bot that a name, NAME@VERSION or a path means."""
+    known, history = bots.by_name(tx), History(tx)
     name, _, version = word.rpartition("@")
-    if word not in known and name in known and version.isdecimal():
-        return history.locate(tx, name, number, int(version))
+    if word not in known and name in known and version.isdecimal() and len(version) < 9:
+        return history.stats(history.locate(name, number, int(version)))
     stem = Path(word).stem
-    return history.locate(tx, stem if word not in known and stem in known else word, number)
+    name = stem if word not in known and stem in known else word
+    return history.stats(history.locate(name, number))

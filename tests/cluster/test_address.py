@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from arena.errors import UsageError
-from arena.execution.cluster.address import Tls, is_private, scheduler_address
+from arena.execution.cluster.address import Tls, is_private, scheduler_at
 
 HERE = Path(__file__)
 FULL = Tls(HERE, HERE, HERE)
@@ -21,7 +21,7 @@ FULL = Tls(HERE, HERE, HERE)
     ],
 )
 def test_addresses_in_full(given, tls, address):
-    assert scheduler_address(given, tls) == address
+    assert scheduler_at(given, tls).address == address
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_addresses_in_full(given, tls, address):
         ("localhost.invalid", Tls(), "needs mutual TLS"),
         ("127.0.0.1@cluster.invalid", Tls(), "needs mutual TLS"),
         ("tcp://localhost", FULL, "begin it with tls://"),
-        ("tls://localhost", Tls(HERE, HERE), "add --tls-key"),
+        ("tls://localhost", Tls(HERE, HERE), "needs a key"),
         ("tls://localhost", Tls(Path("gone.pem"), HERE, HERE), "no file gone.pem"),
         ("ws://localhost", Tls(), "use tls://HOST:PORT"),
         ("localhost:port", Tls(), "use tls://HOST:PORT"),
@@ -42,7 +42,7 @@ def test_addresses_in_full(given, tls, address):
 )
 def test_unsafe_or_unclear_addresses_are_refused(given, tls, said):
     with pytest.raises(UsageError, match=said):
-        scheduler_address(given, tls)
+        scheduler_at(given, tls)
 
 
 def test_a_worker_off_loopback_needs_tls_too():

@@ -1,9 +1,6 @@
 import sqlite3
-from collections import Counter
 from pathlib import Path
-from random import Random
 
-from arena.formats.ladder import Climber, next_turns, plan_turns
 from tests.support import spawn, wait_until, write_bot
 
 CLIMB = ("ladder", "contest.toml", "--until-idle")
@@ -21,7 +18,7 @@ def test_each_version_gets_its_share_and_its_own_rating(target, arena):
     arena(*CLIMB)
     before = rows(arena)
     assert min(bot["games"] for bot in before.values()) >= 12
-    assert "Batch" not in arena(*CLIMB).stderr
+    assert "Played" not in arena(*CLIMB).stderr
     assert arena.json("stats", "a")["bot"]["games"] == before["a"]["games"]
 
     arena("submit", write_bot("play = sound  # 2"), "--name", "a", "--no-check")
@@ -33,11 +30,11 @@ def test_each_version_gets_its_share_and_its_own_rating(target, arena):
 
     assert arena.json("tournaments") == {"tournaments": []}
     assert arena.json("ratings")["tournament"] is None
-    seeds = {arena.json("ratings", "--tournament", batch)["seed"] for batch in (1, 2)}
-    assert len(seeds - {"not for the ladder"}) == 2
+    assert {game["tournament"] for game in arena.export()} == {0}
     assert "The ladder is intact" in arena("verify").stdout
     assert len(arena.export()) == arena.json("ratings")["played_games"]
     assert "a, " in arena("games", "--bot", "a", "--won").stdout
+    assert arena.json("tournament", "--games", 1)["tournament"] == 1
 
 
 def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(samples):
@@ -46,15 +43,15 @@ def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(sam
     before = rows(samples)
     samples("ladder", "--until-idle", "--games", 1)
     assert rows(samples) != before
-    assert "Batch" not in samples(*CLIMB).stderr
+    assert "Played" not in samples(*CLIMB).stderr
     assert rows(samples) == before
     assert "from the ladder" in samples("disqualify", "odds").stdout
-    assert rows(samples)["odds"]["games"] == 0
+    assert "odds" not in rows(samples)
     samples("disqualify", "odds", "--undo")
     assert rows(samples) == before
     with sqlite3.connect("arena.db") as database:
-        database.execute("UPDATE rungs SET mu = mu + 1")
-    assert "ladder's rating of odds" in samples("verify", "--ladder", status=1).stdout
+        database.execute("UPDATE entrants SET mu = mu + 1")
+    assert "stored rating of odds" in samples("verify", "--ladder", status=1).stdout
 
 
 def test_a_killed_ladder_loses_nothing_and_two_cannot_run(samples):
@@ -70,21 +67,5 @@ def test_a_killed_ladder_loses_nothing_and_two_cannot_run(samples):
     run.communicate()
     samples(*CLIMB)
     stored = count("SELECT count(*) FROM games")
-    assert stored == count("SELECT sum(games) FROM tournaments")
+    assert stored == count("SELECT sum(games) FROM competitions")
     assert sum(bot["games"] for bot in rows(samples).values()) == 4 * stored
-
-
-def test_uploading_again_and_again_buys_no_turns():
-    fresh = Climber("eager", 0, 8.3)  # always new, and with two bots
-    climbers = [Climber(f"owner{at}", 100, 1 + at / 10) for at in range(7)] + [fresh, fresh]
-    climbers.append(Climber("done", 400, 0.3))
-    served, turns_had = set(), []
-    for _ in range(9):
-        turns, new_round = next_turns(climbers, 400, served, most=3)
-        owners = [climbers[turn].owner for turn in turns]
-        served = set(owners) if new_round else served | set(owners)
-        turns_had += owners
-        for match in plan_turns(climbers, turns, 4, 10, False, Random(len(turns_had))):
-            assert len({climbers[at].owner for at in match.seating}) == 4
-    assert turns_had[:3] == ["eager", "owner6", "owner5"]
-    assert Counter(turns_had) == dict.fromkeys({c.owner for c in climbers} - {"done"}, 3)

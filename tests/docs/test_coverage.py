@@ -12,7 +12,7 @@ from arena.perudo.rules import Rules
 from arena.protocol import Hello, Turn
 from arena.records import GameRecord
 from arena.settings.model import KEYS
-from arena.tournament.dry_run import Estimate
+from arena.tournament.dry_run import DryRun
 from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 
@@ -41,7 +41,7 @@ def test_every_command_and_flag(name):
         ("writing-a-bot.md workbench.md", arena.bot.__all__),
         ("workbench.md", arena.lab.__all__),
         ("workbench.md", [name for name in dir(arena.bot.State) if name[0] != "_"]),
-        ("reference.md", Comparison.__struct_fields__ + Estimate.__struct_fields__),
+        ("reference.md", Comparison.__struct_fields__ + DryRun.__struct_fields__),
         ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
         ("writing-a-bot.md", Hello.__struct_fields__),
         ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),

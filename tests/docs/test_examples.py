@@ -76,8 +76,8 @@ def test_the_readmes_commands_give_its_table(sandbox):
 
 
 def ratings_in(table):
-    rows = (line.split() for line in table.split("\n\n")[1].splitlines()[1:])
-    return {name: float(rating) for _, name, _, rating, *_ in rows}
+    rows = (line.split() for line in table.split("\n\n")[1].splitlines()[2:])
+    return {name: float(rating) for _, name, *_, rating, _ in rows}
 
 
 def test_the_protocol_examples_are_what_the_arena_writes():

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena.formats.round_robin import plan, shape_for
+from arena.formats.round_robin import RoundRobin
 
 
 def schedule(bots, seats, games, match_games=None, duplicate=True, seed=1):
-    return list(plan(shape_for(bots, seats, games, match_games), duplicate, Random(seed)))
+    return list(RoundRobin.sized(bots, seats, games, match_games).draw(duplicate, Random(seed)))
 
 
 def spread(counts, keys):
@@ -22,16 +22,16 @@ def spread(counts, keys):
 @given(st.integers(2, 12), st.integers(0, 8), st.integers(1, 300), st.none() | st.integers(2, 20))
 def test_every_bot_plays_enough_and_has_every_seat_equally(seats, spare, games, match_games):
     bots = seats + spare
-    shape = shape_for(bots, seats, games, match_games)
+    design = RoundRobin.sized(bots, seats, games, match_games)
     matches = schedule(bots, seats, games, match_games)
-    assert [match.number for match in matches] == list(range(1, shape.matches + 1))
+    assert [match.number for match in matches] == list(range(1, design.matches + 1))
     assert all(len(set(match.seating)) == seats for match in matches)
     played = Counter()
     for match in matches:
         played.update(dict.fromkeys(enumerate(match.seating), match.games))
     assert len(played) == bots * seats
-    assert set(played.values()) == {shape.games_per_bot // seats}
-    assert shape.games_per_bot >= games
+    assert set(played.values()) == {design.games_per_bot // seats}
+    assert design.games_per_bot >= games
 
 
 @pytest.mark.parametrize(("bots", "seats", "games"), [(6, 4, 400), (10, 4, 336), (40, 2, 1)])
@@ -78,7 +78,7 @@ def test_tables_are_interleaved():
 
 @pytest.mark.parametrize(("games", "length"), [(400, 10), (20, 10), (8, 4), (1, 1)])
 def test_matches_are_ten_games_unless_that_is_too_many(games, length):
-    assert shape_for(2, 2, games).match_games == length
+    assert RoundRobin.sized(2, 2, games).match_games == length
 
 
 def test_the_seed_decides_the_schedule():

@@ -311,7 +311,7 @@ def test_verdicts(scores, verdict):
 @pytest.mark.parametrize("system", SYSTEMS)
 @pytest.mark.parametrize("places", [(1, 2), (2, 1)])
 def test_no_streak_breaks_a_rating_system(system, places):
-    far_apart = [Tally(mu=5000, sigma=0.5), Tally(mu=-5000, sigma=0.5)]
+    far_apart = {0: Tally(mu=5000, sigma=0.5), 1: Tally(mu=-5000, sigma=0.5)}
     after = add_games(far_apart, [Outcome((0, 1), places)], system=system)
-    assert all(math.isfinite(tally.rating) for tally in after)
+    assert all(math.isfinite(tally.rating) for tally in after.values())
     assert (after[0].mu < 5000 - 1e-6) == (places[0] == 2)

@@ -4,7 +4,7 @@ import pytest
 import trueskill
 
 from arena.rating.systems import SYSTEMS
-from arena.rating.tally import Outcome, Tally, add_games
+from arena.rating.tally import Outcome, add_games
 
 GAMES = [
     Outcome((0, 1, 2), (1, 3, 2), forfeits=(1,)),
@@ -20,7 +20,7 @@ def test_ratings_are_trueskills_with_no_drift_and_no_draws():
         rated = system.rate([(expected[bot],) for bot in game.seating], ranks=game.places)
         for bot, (rating,) in zip(game.seating, rated, strict=True):
             expected[bot] = rating
-    tallies = add_games([Tally()] * 4, GAMES)
+    tallies = add_games({}, GAMES).values()
     assert [t.rating for t in tallies] == pytest.approx([r.mu - 3 * r.sigma for r in expected])
     assert [(t.games, t.wins, t.faults) for t in tallies] == [
         (3, 2, 0),
@@ -31,13 +31,8 @@ def test_ratings_are_trueskills_with_no_drift_and_no_draws():
 
 
 def test_a_checkpoint_changes_nothing():
-    start = [Tally()] * 4
-    assert add_games(add_games(start, GAMES[:1]), GAMES[1:]) == add_games(start, GAMES)
-
-
-def test_a_disqualified_bot_takes_its_games_with_it():
-    start = [Tally()] * 4
-    assert add_games(start, GAMES, {3}) == add_games(start, [GAMES[0], GAMES[2]])
+    checkpoint = add_games({}, GAMES[:2])
+    assert checkpoint | add_games(checkpoint, GAMES[2:]) == add_games({}, GAMES)
 
 
 @pytest.mark.parametrize("gap", [170, 190, 240, 5000])

@@ -105,8 +105,9 @@ def _promised(value):
     }
     if "error" in value and "detail" in value:
         kept["detail"] = "any"
-    if "first_place" in value:
+    if "played_games" in value and isinstance(value["bots"], list):
         kept["bots"] = _by("name", kept["bots"])
+    if "first_place" in value:
         kept["first_place"] = _types(value["first_place"])
         if kept["first_place"].get("more_games") in ("int", "NoneType"):
             kept["first_place"]["more_games"] = "int or null"
@@ -123,6 +124,9 @@ def _promised(value):
     if "costliest_calls" in value and value["name"] in _BESIDE_THE_DISQUALIFIED:
         kept |= {side: _types(value[side]) for side in ("bot", "field")}
         kept["costliest_calls"] = _type(value["costliest_calls"])
+    if "output" in value and "faults" in value:  # Which few are the latest is not promised.
+        kept["faults"] = [_types(fault) for fault in value["faults"][:1]]
+        kept["output"] = [_type(printed) for printed in value["output"][:1]]
     if points := value.get("ratings"):  # They may be thinned in another way.
         kept["ratings"] = {**points[-1], "at": _type(points[-1]["at"])}
     return kept

@@ -12,7 +12,7 @@ import sqlalchemy
 
 from arena.errors import ArenaError
 from arena.store.backends import postgresql
-from arena.store.database import LADDER, Database, OutageError
+from arena.store.database import Database, OutageError
 from tests.support import SEED, spawn, wait_until, write_bot
 from tests.tournament.runs import RUN, finish, results
 
@@ -95,8 +95,9 @@ def test_a_tournament_waits_one_out_too(server, samples):
 
 def test_patience_has_an_end(server, postgres_url):
     database = Database(postgres_url, create=True)
-    with database, server.down(), pytest.raises(OutageError, match="Check the server"):
-        database.patiently(lambda: database.read().__enter__(), seconds=0.1)
+    database.patience_seconds = 0.1
+    with database, server.down(), pytest.raises(OutageError, match="check the server"):
+        database.patiently(lambda: database.read().__enter__())
 
 
 def test_the_lock_is_taken_back_while_the_run_stores_nothing(server, postgres_url):
@@ -119,10 +120,10 @@ def test_the_lock_outlasts_an_idle_session_timeout(server, postgres_url):
 
 @pytest.mark.usefixtures("_no_keeper")
 def test_a_run_that_was_taken_over_stores_no_more(server, postgres_url):
-    with Database(postgres_url, create=True) as first, first.running(LADDER):
+    with Database(postgres_url, create=True) as first, first.running(None):
         server.cut_off()
         refused = partial(pytest.raises, ArenaError, match="took over the ladder")
-        with Database(postgres_url) as second, second.running(LADDER), refused(), first.write():
+        with Database(postgres_url) as second, second.running(None), refused(), first.write():
             pass
         with refused(), first.write():
             pass

@@ -67,7 +67,7 @@ def test_verify_names_altered_intervals(samples):
     samples("verify")
     with sqlite3.connect("arena.db") as database:
         database.execute(
-            """UPDATE assessments SET confidence = replace(confidence, 'w":1', 'w":2')"""
+            """UPDATE summaries SET summary = replace(summary, 'places":[1', 'places":[2')"""
         )
     assert "stored intervals" in samples("verify", status=1).stdout
 

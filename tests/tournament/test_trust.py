@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 from msgspec.structs import replace
 
-from arena.rating.tally import Outcome, Tally, add_games
+from arena.rating.tally import Outcome, add_games
 from arena.records import pack_play, unpack_play
 from tests.support import ROOT, on_turn, write_bot
 
@@ -115,7 +115,7 @@ def test_disqualifying_recomputes_deletes_nothing_and_can_be_undone(target, samp
         for g in games
         if "cheat" not in g["bots"]
     ]
-    expected = dict(zip(names, add_games([Tally()] * 3, clean), strict=True))
+    expected = {names[bot]: tally for bot, tally in add_games({}, clean).items()}
     assert {b["name"]: (b["mu"], b["games"]) for b in after["bots"]} == {
         n: (t.mu, t.games) for n, t in expected.items()
     }

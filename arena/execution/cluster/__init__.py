@@ -1,1 +1,1 @@
-"""Plays matches on a Dask cluster. `pool` and `agent` run here; `post` and `runner` on a worker."""
+"""Plays matches on a Dask cluster. `service` runs on each Dask worker, and the rest here."""

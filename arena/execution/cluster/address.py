@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from arena.errors import UsageError
+from arena.errors import Remedy, UsageError
 
 _DASK_PORT = 8786
 
@@ -21,8 +21,13 @@ class Tls(Struct, frozen=True):
     key: Path | None = None
 
 
-def scheduler_address(given: str, tls: Tls) -> str:
-    """The address in full. Raises unless it is safe, and `tls` suits it."""
+class Scheduler(Struct, frozen=True):
+    address: str
+    tls: Tls
+
+
+def scheduler_at(given: str, tls: Tls) -> Scheduler:
+    """Spell a typed address out in full. Raises unless it is safe, and `tls` suits it."""
     has_tls = tls != Tls()
     try:
         parts = urlsplit(given if "://" in given else f"{'tls' if has_tls else 'tcp'}://{given}")
@@ -30,27 +35,25 @@ def scheduler_address(given: str, tls: Tls) -> str:
     except ValueError:
         host = None
     if not host or parts.scheme not in ("tcp", "tls") or parts.path.strip("/"):
-        raise UsageError(f"--cluster cannot be {given!r}", "use tls://HOST:PORT.")
+        raise UsageError(f"A cluster's address cannot be {given!r}", "use tls://HOST:PORT.")
     address = f"{parts.scheme}://{f'[{host}]' if ':' in host else host}:{port}"
     if not is_private(address):
-        raise UsageError(
-            f"{address} is not on loopback, so it needs mutual TLS",
-            "use tls:// with --tls-ca-file, --tls-cert and --tls-key.",
-        )
+        cause = f"{address} is not on loopback, so it needs mutual TLS"
+        raise UsageError(cause, Remedy.USE_CLUSTER_TLS)
     if parts.scheme == "tcp" and has_tls:
         raise UsageError(f"{address} would not use the certificates", "begin it with tls://.")
     if parts.scheme == "tls":
-        files = {"--tls-ca-file": tls.ca_file, "--tls-cert": tls.cert, "--tls-key": tls.key}
-        for flag, path in files.items():
+        files = {"certificate authority": tls.ca_file, "certificate": tls.cert, "key": tls.key}
+        for what, path in files.items():
             if path is None:
-                raise UsageError(f"Mutual TLS needs {', '.join(files)}", f"add {flag}.")
+                raise UsageError(f"Mutual TLS needs a {what}", Remedy.USE_CLUSTER_TLS)
             if not path.is_file():
-                raise UsageError(f"There is no file {path}", f"check {flag}.")
-    return address
+                raise UsageError(f"There is no file {path}", f"check the path of the {what}.")
+    return Scheduler(address, tls)
 
 
 def is_private(address: str) -> bool:
-    """Whether what is sent there is hidden from the network. No name is looked up."""
+    """Say whether what is sent there is hidden from the network. No name is looked up."""
     parts = urlsplit(address)
     if parts.scheme == "tls" or parts.hostname == "localhost":
         return True

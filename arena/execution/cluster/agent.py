@@ -15,13 +15,16 @@ from distributed import Client, Future, wait
 from arena.errors import ArenaError
 from arena.execution.cluster import service
 from arena.execution.cluster.address import is_private
-from arena.execution.workers import Archives, Conditions, Lost
+from arena.execution.workers import Archives, Confinement, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
-from arena.referee.faults import Limits
 from arena.referee.match import Match
 
 _decode_reply = msgspec.msgpack.Decoder(MatchResult | str).decode
+
+
+class FetchError(Exception):
+    """Wraps the coordinator's own failure to read a bot's files, which is no worker's fault."""
 
 
 class Agent:
@@ -35,8 +38,8 @@ class Agent:
         self._lease: Future[Any] | None = None
         self._sent: dict[str, asyncio.Task[None]] = {}
 
-    async def admit(self, programs: list[Program], limits: Limits, sandboxed: bool) -> None:
-        """Raises `ArenaError` with the reason if this worker must not play."""
+    async def admit(self, programs: list[Program], confinement: Confinement) -> None:
+        """Start the service there. Raises `ArenaError` if this worker must not play."""
         if not is_private(self.address):
             raise ArenaError("It is not on loopback and has no TLS", "start it with certificates.")
         # By name: a task that its receiver can't unpickle would break that process's connection.
@@ -49,17 +52,22 @@ class Agent:
             )
         if (found := await self._run(service.build)) != service.build():
             raise ArenaError(f"It has arena {found}", f"{wanted}.")
-        self.host = await self._run(service.open_post, self._key, programs, limits, sandboxed)
+        await self.require(programs, confinement)
+        self.host = await self._run(service.start, self._key, confinement)
 
-    async def play(
-        self, match: Match, conditions: Conditions, archives: Archives
-    ) -> MatchResult | Lost:
+    async def require(self, programs: list[Program], confinement: Confinement) -> None:
+        await self._run(service.require, programs, confinement)
+
+    async def break_off(self, number: int) -> None:
+        await self._run(service.break_off, self._key, number)
+
+    async def play(self, match: Match, archives: Archives) -> MatchResult | Lost:
         for digest in {program.digest for program in match.programs}:
             if digest not in self._sent:
                 self._sent[digest] = asyncio.create_task(self._send(digest, archives))
             await self._sent[digest]
         key = f"match-{match.number}-{secrets.token_hex(8)}"
-        job = msgspec.msgpack.encode((match, conditions))
+        job = msgspec.msgpack.encode(match)
         task = self._submit(key, operator.call, self._lease, self._key, job)
         try:
             reply: MatchResult | str = _decode_reply(await task)
@@ -72,7 +80,11 @@ class Agent:
             self._lease.release()
 
     async def _send(self, digest: str, archives: Archives) -> None:
-        await self._run(service.store, self._key, digest, await asyncio.to_thread(archives, digest))
+        try:
+            archive = await asyncio.to_thread(archives, digest)
+        except ArenaError as error:
+            raise FetchError(error) from error
+        await self._run(service.store, self._key, digest, archive)
 
     def _submit(self, key: str, function: Callable[..., Any], *arguments: object) -> Future[Any]:
         task: Future[Any] = self._client.submit(

@@ -11,7 +11,7 @@ import queue
 import threading
 import warnings
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterable, Iterator
+from collections.abc import Callable, Coroutine, Iterable
 from concurrent.futures import Future
 from typing import Self, TypeVar
 
@@ -19,13 +19,12 @@ from distributed import Client, Security
 from distributed.versions import VersionMismatchWarning
 
 from arena.errors import MachineError
-from arena.execution.cluster.address import Tls, scheduler_address
+from arena.execution.cluster.address import Scheduler
 from arena.execution.cluster.agent import Agent
 from arena.execution.cluster.roster import Roster
-from arena.execution.workers import Archives, Conditions, Lost
+from arena.execution.workers import Archives, Confinement, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
-from arena.referee.faults import Limits
 from arena.referee.match import Match
 
 _CONNECT_SECONDS = 10
@@ -33,20 +32,24 @@ _CLOSE_SECONDS = 3
 _T = TypeVar("_T")
 
 
-class Cluster:
-    """Enter it, call `preflight`, and then take its `workers`."""
-
+class ClusterWorkers:
     def __init__(
-        self, address: str, tls: Tls, size: int | None, sandboxed: bool, warn: Callable[[str], None]
+        self,
+        scheduler: Scheduler,
+        size: int | None,
+        confinement: Confinement,
+        archives: Archives,
+        warn: Callable[[str], None],
     ) -> None:
-        self._address = scheduler_address(address, tls)
-        self._tls = tls
+        self._scheduler = scheduler
         self._size = size
-        self._sandboxed = sandboxed
+        self._confinement = confinement
+        self._archives = archives
         self._warn = warn
         self._loop = asyncio.new_event_loop()
         self._client: Client | None = None
-        self._playing: dict[Future[MatchResult | Lost], Agent] = {}
+        self._roster: Roster
+        self._playing: dict[int, Agent] = {}  # by match
         self._news: queue.SimpleQueue[Future[MatchResult | Lost] | None] = queue.SimpleQueue()
 
     def __enter__(self) -> Self:
@@ -55,7 +58,7 @@ class Cluster:
             if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
                 logging.getLogger(name).disabled = True
         warnings.simplefilter("ignore", VersionMismatchWarning)
-        threading.Thread(target=self._loop.run_forever, name="cluster", daemon=True).start()
+        threading.Thread(target=self._run_loop, name="cluster", daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -63,23 +66,21 @@ class Cluster:
             self._schedule(self._close()).result(_CLOSE_SECONDS)
         self._loop.call_soon_threadsafe(self._loop.stop)
 
-    def preflight(self, programs: Iterable[Program], limits: Limits) -> None:
-        """Connect, and wait until some worker has shown that it can play these."""
+    def require(self, programs: Iterable[Program]) -> None:
+        """Check the workers. The first call connects, and waits until one of them can play."""
+        one_of_each = list({program.entry: program for program in programs}.values())
+        if self._client:
+            self._schedule(self._roster.require(one_of_each)).result()
+            return
         self._client = self._schedule(self._connect()).result()
-        needs = (list({program.entry: program for program in programs}.values()), limits)
-        self._roster = Roster(self._client, (*needs, self._sandboxed), self._warn, self._wake)
+        self._roster = Roster(self._client, one_of_each, self._confinement, self._warn, self._wake)
         self._watching = self._schedule(self._roster.watch())
         self._watching.add_done_callback(self._wake)
         while not self._roster.ready:
             self.wait(1)
 
-    @contextlib.contextmanager
-    def workers(self, conditions: Conditions, archives: Archives) -> Iterator[Self]:
-        self._conditions, self._archives = conditions, archives
-        yield self
-
     def free_hosts(self) -> list[str]:
-        """A host for each idle thread, the least busy worker's first."""
+        """List a host for each idle thread, the least busy worker's first."""
         busy = Counter(self._playing.values())
         ready = self._roster.ready
         idle = [(at, agent) for agent in ready for at in range(busy[agent], agent.threads)]
@@ -90,21 +91,28 @@ class Cluster:
     def start(self, host: str, match: Match) -> None:
         agent = next(agent for agent in self._offered if agent.host == host)
         self._offered.remove(agent)
-        played = self._schedule(self._roster.play(agent, match, self._conditions, self._archives))
-        self._playing[played] = agent
+        played = self._schedule(self._roster.play(agent, match, self._archives))
+        self._playing[match.number] = agent
         played.add_done_callback(self._news.put)
+
+    def break_off(self, number: int) -> None:
+        self._schedule(self._roster.break_off(self._playing[number], number))
 
     def wait(self, seconds: float) -> list[MatchResult | Lost]:
         replies = []
         with contextlib.suppress(queue.Empty):
             while True:
                 if played := self._news.get(timeout=seconds):
-                    del self._playing[played]
                     replies.append(played.result())
+                    del self._playing[replies[-1].number]
                 seconds = 0
         if not replies and self._watching.done():
             self._watching.result()
         return replies
+
+    def _run_loop(self) -> None:
+        with contextlib.closing(self._loop):
+            self._loop.run_forever()
 
     def _wake(self, *_: object) -> None:
         self._news.put(None)
@@ -113,7 +121,7 @@ class Cluster:
         return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _connect(self) -> Client:
-        tls = self._tls
+        address, tls = self._scheduler.address, self._scheduler.tls
         try:
             security = Security(
                 require_encryption=bool(tls.cert),
@@ -122,7 +130,7 @@ class Cluster:
                 tls_client_key=tls.key and str(tls.key),
             )
             client: Client = await Client(
-                self._address,
+                address,
                 asynchronous=True,
                 security=security,
                 timeout=_CONNECT_SECONDS,
@@ -132,7 +140,7 @@ class Cluster:
         except OSError as error:
             cause = error.__cause__ or error
             raise MachineError(
-                f"No Dask scheduler let the arena in at {self._address} ({cause})",
+                f"No Dask scheduler let the arena in at {address} ({cause})",
                 f"check that it is running{', and the certificates' if tls.cert else ''}.",
             ) from error
         return client

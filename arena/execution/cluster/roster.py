@@ -1,6 +1,7 @@
 """Which of a cluster's workers may play, as they come and go. All of it runs on the event loop."""
 
 import asyncio
+import contextlib
 import logging
 from collections import Counter
 from collections.abc import Callable, Coroutine
@@ -10,14 +11,11 @@ from distributed import Client
 
 from arena import text
 from arena.errors import ArenaError, MachineError
-from arena.execution.cluster.agent import Agent
-from arena.execution.workers import Archives, Conditions, Lost
+from arena.execution.cluster.agent import Agent, FetchError
+from arena.execution.workers import Archives, Confinement, Lost
 from arena.programs.program import Program
 from arena.records import MatchResult
-from arena.referee.faults import Limits
 from arena.referee.match import Match
-from arena.store.database import OutageError
-from arena.store.values import DamagedError
 
 log = logging.getLogger(__name__)
 
@@ -32,13 +30,16 @@ class Roster:
     def __init__(
         self,
         client: Client,
-        needs: tuple[list[Program], Limits, bool],
+        programs: list[Program],
+        confinement: Confinement,
         warn: Callable[[str], None],
         changed: Callable[[], None],
     ) -> None:
         self.ready: tuple[Agent, ...] = ()  # replaced whole, so that any thread may read it
         self._client = client
-        self._needs = needs
+        self._programs = programs  # which a worker must be able to run
+        self._confinement = confinement
+        self._broken_off: set[int] = set()
         self._warn = warn
         self._changed = changed
         self._agents: dict[str, Agent] = {}
@@ -65,30 +66,54 @@ class Roster:
             was_empty = not present
             await asyncio.sleep(_LOOK_SECONDS)
 
-    async def play(
-        self, agent: Agent, match: Match, conditions: Conditions, archives: Archives
-    ) -> MatchResult | Lost:
+    async def require(self, programs: list[Program]) -> None:
+        """Refuse the workers that can't run these too, or raise if none of them can."""
+        agents = self.ready
+        asked = (self._spawn(agent, agent.require(programs, self._confinement)) for agent in agents)
+        answers = await asyncio.gather(*asked, return_exceptions=True)
+        unfit = {a: no for a, no in zip(agents, answers, strict=True) if isinstance(no, ArenaError)}
+        if unfit and len(unfit) == len(agents):
+            raise unfit[agents[0]]
+        self._programs = list({one.entry: one for one in (*self._programs, *programs)}.values())
+        for agent in unfit.keys() & self._tasks.keys():
+            self._refuse(agent, str(unfit[agent]))
+
+    async def break_off(self, agent: Agent, number: int) -> None:
+        self._broken_off.add(number)
+        while number in self._broken_off:  # It may not have reached its worker yet.
+            with contextlib.suppress(Exception):  # If the worker has gone, so has the match.
+                await agent.break_off(number)
+            await asyncio.sleep(_LOOK_SECONDS)
+
+    async def play(self, agent: Agent, match: Match, archives: Archives) -> MatchResult | Lost:
+        try:
+            return await self._play(agent, match, archives)
+        finally:
+            self._broken_off.discard(match.number)
+
+    async def _play(self, agent: Agent, match: Match, archives: Archives) -> MatchResult | Lost:
         left = Lost(match.number, f"Worker {agent.name} left the cluster.")
         if agent not in self._tasks:
             return left
         log.info("match %d starts on %s: %s", match.number, agent.name, ", ".join(match.names))
-        task = self._spawn(agent, agent.play(match, conditions, archives))
+        task = self._spawn(agent, agent.play(match, archives))
         await asyncio.wait([task])
         if task.cancelled():
             return left
         error = task.exception()
-        if isinstance(error, DamagedError | OutageError):  # Ours, in fetching a bot's files.
-            raise error
+        if isinstance(error, FetchError):
+            raise error.args[0]
         reply = Lost(match.number, _reason(error)) if error else task.result()
         if isinstance(reply, Lost):
-            self._fail(agent, reply.reason, start_over=error is not None)
+            if match.number not in self._broken_off:
+                self._fail(agent, reply.reason, start_over=error is not None)
             return Lost(match.number, f"On worker {agent.name}: {reply.reason}")
         self._failures[agent.address] = 0
         log.info("match %d ends", match.number)
         return reply
 
     async def _look(self) -> dict[str, tuple[str, int]]:
-        """Each worker's name and threads, by address."""
+        """Give each worker's name and threads, by address."""
         scheduler = self._client.scheduler
         try:
             if scheduler is None or self._client.status != "running":
@@ -104,7 +129,7 @@ class Roster:
 
     async def _admit(self, agent: Agent) -> None:
         try:
-            await agent.admit(*self._needs)
+            await agent.admit(self._programs, self._confinement)
         except ArenaError as error:
             self._refuse(agent, str(error))
         except Exception as error:

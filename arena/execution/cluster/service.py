@@ -1,7 +1,7 @@
-"""What a Dask worker holds for one run: bots' files, and a runner for each busy thread.
+"""What a Dask worker holds for one run: bots' files, and a worker process for each busy thread.
 
-A post lasts as long as its lease, a Dask result that the coordinator holds. However the
-coordinator ends, the scheduler then drops the lease, and the post closes itself.
+The service lasts as long as its lease, a Dask result that the coordinator holds. However the
+coordinator ends, the scheduler then drops the lease, and the service closes itself.
 """
 
 import asyncio
@@ -12,30 +12,25 @@ import threading
 from functools import cache
 from pathlib import Path
 
+import distributed
 import msgspec
-from distributed import Worker
 
 import arena
 from arena.errors import ArenaError
-from arena.execution.cluster.runner import Runner
-from arena.execution.worker import require_runtimes
-from arena.execution.workers import Conditions, Lost
+from arena.execution.worker import Worker, require_runtimes
+from arena.execution.workers import Confinement, Lost
 from arena.programs.archives import ArchiveFile
 from arena.programs.program import Program
 from arena.referee.bot_files import new_temporary_folder
-from arena.referee.faults import Limits
 from arena.referee.match import Match
 
 _LEASE_CHECK_SECONDS = 0.2
-_posts: dict[str, "_Post"] = {}
+_services: dict[str, "_Service"] = {}
 
 
 @cache
 def build() -> str:
-    """The version, and a hash of the code, which can differ within one version.
-
-    Every release calls this on its workers, so it keeps its name and its place.
-    """
+    """Give the version, and a hash of the code, which can differ within one version."""
     root = Path(arena.__file__).parent
     digest = hashlib.sha256()
     for path in sorted(root.rglob("*.py"), key=Path.as_posix):
@@ -44,12 +39,13 @@ def build() -> str:
     return f"{arena.__version__}+{digest.hexdigest()[:8]}"
 
 
-async def open_post(
-    lease: str, programs: list[Program], limits: Limits, sandboxed: bool, dask_worker: Worker
-) -> str:
-    """Raise unless this worker can play these programs. Return a name for its machine."""
-    await asyncio.to_thread(require_runtimes, programs, limits, sandboxed)
-    _posts[lease] = _Post(lease, dask_worker)
+async def require(programs: list[Program], confinement: Confinement) -> None:
+    await asyncio.to_thread(require_runtimes, programs, confinement)
+
+
+async def start(lease: str, confinement: Confinement, dask_worker: distributed.Worker) -> str:
+    """Start the service, and return a name for its machine."""
+    _services[lease] = _Service(lease, confinement, dask_worker)
     try:  # Containers on one kernel have host names of their own, but share this.
         return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     except OSError:
@@ -57,47 +53,57 @@ async def open_post(
 
 
 async def store(lease: str, digest: str, archive: bytes) -> None:
-    await asyncio.to_thread(_posts[lease].archives.add, digest, archive)
+    await asyncio.to_thread(_services[lease].archives.add, digest, archive)
+
+
+def break_off(lease: str, number: int) -> None:
+    for worker in list(_services[lease].workers):
+        if worker.playing == number:
+            worker.stop()
 
 
 def play(lease: str, job: bytes) -> bytes:
-    """The Dask task. It deals in bytes, so that the scheduler needs no arena to pass them on."""
-    match, conditions = msgspec.msgpack.decode(job, type=tuple[Match, Conditions])
-    if lease not in _posts:
+    """Play a match, as a Dask task. It deals in bytes, so that the scheduler needs no arena."""
+    if lease not in _services:
         raise ArenaError("It was restarted.")
-    return _posts[lease].play(match, conditions)
+    return _services[lease].play(msgspec.msgpack.decode(job, type=Match))
 
 
-class _Post:
-    def __init__(self, lease: str, worker: Worker) -> None:
+class _Service:
+    def __init__(self, lease: str, confinement: Confinement, host: distributed.Worker) -> None:
         # Dask clears this folder up after a worker that was killed.
-        self._folder = new_temporary_folder(Path(worker.local_directory))
+        self._folder = new_temporary_folder(Path(host.local_directory))
         self.archives = ArchiveFile(self._folder)
+        self.workers: set[Worker] = set()
+        self._confinement = confinement
         self._lock = threading.Lock()
         self._closed = False
-        self._runners: set[Runner] = set()
-        self._idle: list[Runner] = []
-        self._watcher = asyncio.create_task(self._close_with(lease, worker))
+        self._idle: list[Worker] = []
+        self._watcher = asyncio.create_task(self._close_with(lease, host))
 
-    def play(self, match: Match, conditions: Conditions) -> bytes:
+    def play(self, match: Match) -> bytes:
         with self._lock:
             if self._closed:
                 raise ArenaError("The run is over.")
-            runner = self._idle.pop() if self._idle else Runner(self._folder, self.archives.get)
-            self._runners.add(runner)
-        reply = runner.play(match, conditions)
-        if isinstance(reply, Lost):  # Whatever went wrong, a new runner is free of it.
-            runner.close()
-            return msgspec.msgpack.encode(reply.reason)
-        self._idle.append(runner)
-        return msgspec.msgpack.encode(reply)
+            if not self._idle:
+                self._idle.append(Worker.as_subprocess(new_temporary_folder(self._folder)))
+            worker = self._idle.pop()
+            self.workers.add(worker)
+        worker.send(match, self._confinement, self.archives.get)
+        reply = worker.receive()
+        if worker.spent:
+            worker.close()
+            self.workers.discard(worker)
+        else:
+            self._idle.append(worker)
+        return msgspec.msgpack.encode(reply.reason if isinstance(reply, Lost) else reply)
 
-    async def _close_with(self, lease: str, worker: Worker) -> None:
-        while lease in worker.data:
+    async def _close_with(self, lease: str, host: distributed.Worker) -> None:
+        while lease in host.data:
             await asyncio.sleep(_LEASE_CHECK_SECONDS)
         with self._lock:
             self._closed = True
-        await asyncio.gather(*(asyncio.to_thread(runner.close) for runner in self._runners))
+        await asyncio.gather(*(asyncio.to_thread(worker.close) for worker in list(self.workers)))
         self.archives.close()
         await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
-        del _posts[lease]
+        del _services[lease]

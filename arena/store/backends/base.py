@@ -24,7 +24,7 @@ class Backend(Protocol):
     def transaction(self, writing: bool) -> AbstractContextManager[Connection]:
         """Readers get a snapshot, and writers take turns."""
 
-    def lock(self, tournament: int) -> AbstractContextManager[Callable[[], bool]]:
+    def lock(self, key: int) -> AbstractContextManager[Callable[[], bool]]:
         """Try for a lock that ends with this process at the latest.
 
         The function that it gives says whether this process has the lock now.

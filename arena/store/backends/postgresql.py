@@ -66,8 +66,8 @@ class PostgreSQL:
             yield connection
 
     @contextlib.contextmanager
-    def lock(self, tournament: int) -> Iterator[Callable[[], bool]]:
-        with contextlib.closing(_RunLock(self.engine, tournament)) as lock:
+    def lock(self, key: int) -> Iterator[Callable[[], bool]]:
+        with contextlib.closing(_RunLock(self.engine, key)) as lock:
             if lock.hold():
                 threading.Thread(target=lock.keep, name="run lock", daemon=True).start()
             yield lock.hold
@@ -84,9 +84,9 @@ class PostgreSQL:
 class _RunLock:
     """An advisory lock. It ends with its session, so it is taken again whenever that is cut off."""
 
-    def __init__(self, engine: Engine, tournament: int) -> None:
+    def __init__(self, engine: Engine, key: int) -> None:
         self._engine = engine
-        self._tournament = tournament
+        self._key = key
         self._session_name = f"arena run {secrets.token_hex(8)}"
         self._session: Connection | None = None
         self._given_up = threading.Event()
@@ -130,7 +130,7 @@ class _RunLock:
                 "SELECT set_config(name, '0', false) FROM pg_settings "
                 "WHERE name = 'idle_session_timeout'"
             )
-            ask = f"SELECT pg_try_advisory_lock({_LOCK_SPACE}, {self._tournament:d})"
+            ask = f"SELECT pg_try_advisory_lock({_LOCK_SPACE}, {self._key:d})"
             if not any(run(ask).scalar() for _ in attempts(LOCK_SECONDS)):
                 self._given_up.set()
                 self._end_session()

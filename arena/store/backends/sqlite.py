@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 
-from arena.errors import ArenaError, UsageError
+from arena.errors import ArenaError, Remedy, UsageError
 from arena.store.backends.base import LOCK_SECONDS, attempts
 
 _BUSY_SECONDS = 120
@@ -18,11 +18,11 @@ _BUSY_SECONDS = 120
 class SQLite:
     def __init__(self, path: str) -> None:
         if path in ("", ":memory:"):
-            raise UsageError("The database must outlast the command", "give --db a file's path.")
+            raise UsageError("The database must outlast the command", Remedy.OTHER_DATABASE)
         self.name = path
         self._path = Path(path).expanduser().resolve()
         if self._path.is_dir():
-            raise UsageError(f"{path} is a folder", "give --db the path of a file.")
+            raise UsageError(f"{path} is a folder", Remedy.OTHER_DATABASE)
         self._copy: tempfile.TemporaryDirectory[str] | None = None
         self.read_only = self.exists() and not self._can_write()
         self.engine = (
@@ -58,7 +58,7 @@ class SQLite:
             yield connection
 
     @contextlib.contextmanager
-    def lock(self, tournament: int) -> Iterator[Callable[[], bool]]:
+    def lock(self, key: int) -> Iterator[Callable[[], bool]]:
         # SQLite's own file locks work on every system, and a fork doesn't inherit them.
         # The file is never written, and stays: deleting it could let two runs each lock one.
         folder = self._path.with_name(f".{self._path.name}-locks")
@@ -66,9 +66,7 @@ class SQLite:
             folder.mkdir(exist_ok=True)
         except OSError as error:
             raise ArenaError(f"{folder} can't be made: {error.strerror}.") from error
-        holder = sqlite3.connect(
-            folder / str(tournament), timeout=LOCK_SECONDS, isolation_level=None
-        )
+        holder = sqlite3.connect(folder / str(key), timeout=LOCK_SECONDS, isolation_level=None)
         with contextlib.closing(holder):
             try:
                 holder.executescript("PRAGMA journal_mode=OFF; BEGIN EXCLUSIVE")

@@ -4,7 +4,8 @@ from msgspec import Struct
 
 from arena.perudo.rules import Rules
 from arena.programs.runtimes import RUNTIMES
-from arena.store import bots, tournaments
+from arena.store import bots, competitions, entrants
+from arena.store.competitions import Competition
 from arena.store.database import Transaction
 
 
@@ -14,6 +15,14 @@ class BotLine(Struct, frozen=True):
     runtime: str
     submitted_at: str
     retired: bool
+    disqualified: bool
+    set_aside: str | None  # why the ladder can't run it just now
+
+    @property
+    def status(self) -> str:
+        if self.disqualified or self.retired:
+            return "disqualified" if self.disqualified else "retired"
+        return "set aside" if self.set_aside else "active"
 
 
 class Bots(Struct, frozen=True):
@@ -39,6 +48,12 @@ class TournamentLine(Struct, frozen=True):
     move_time: float
     start_time: float
     memory: int
+    score: str
+    cancelled: bool
+
+    @property
+    def status(self) -> str:
+        return "cancelled" if self.cancelled else "complete" if self.complete else "partial"
 
 
 class Tournaments(Struct, frozen=True):
@@ -46,26 +61,35 @@ class Tournaments(Struct, frozen=True):
 
 
 def all_bots(tx: Transaction) -> Bots:
-    return Bots([_bot_line(bot) for bot in bots.by_name(tx).values()])
+    found, ladder = bots.by_name(tx).values(), competitions.current_ladder(tx)
+    on_ladder = entrants.of(tx, ladder, [bot.current.id for bot in found]) if ladder else {}
+    reasons = {number: entrant.set_aside for number, entrant in on_ladder.items()}
+    return Bots([_bot_line(bot, reasons.get(bot.current.id)) for bot in found])
 
 
 def all_tournaments(tx: Transaction) -> Tournaments:
-    """Oldest first."""
-    return Tournaments(
-        [_line(one, tournaments.field_size(tx, one)) for one in tournaments.every(tx)]
+    """List the tournaments, oldest first."""
+    return Tournaments([_line(tx, one) for one in competitions.tournaments(tx)])
+
+
+def _bot_line(bot: bots.Bot, set_aside: str | None) -> BotLine:
+    version = bot.current
+    return BotLine(
+        name=version.name,
+        version=version.number,
+        runtime=RUNTIMES[version.program.entry].name,
+        submitted_at=version.submitted_at,
+        retired=bot.retired,
+        disqualified=bot.disqualified,
+        set_aside=set_aside,
     )
 
 
-def _bot_line(bot: bots.Bot) -> BotLine:
-    version = bot.current
-    runtime = RUNTIMES[version.program.entry].name
-    return BotLine(version.name, version.number, runtime, version.submitted_at, bot.retired)
-
-
-def _line(tournament: tournaments.Tournament, field_size: int) -> TournamentLine:
+def _line(tx: Transaction, tournament: Competition) -> TournamentLine:
+    assert tournament.number
     setup = tournament.setup
     return TournamentLine(
-        id=tournament.id,
+        id=tournament.number,
         name=tournament.name,
         started_at=tournament.started_at,
         complete=tournament.complete,
@@ -74,7 +98,7 @@ def _line(tournament: tournaments.Tournament, field_size: int) -> TournamentLine
         sandboxed=tournament.sandboxed,
         seed_hash=tournament.seed_hash,
         seed=tournament.public_seed,
-        bots=field_size,
+        bots=entrants.count(tx, tournament) - setup.against,
         rules=setup.rules,
         table_size=setup.table_size,
         match_games=setup.match_games,
@@ -83,4 +107,6 @@ def _line(tournament: tournaments.Tournament, field_size: int) -> TournamentLine
         move_time=setup.limits.move_seconds,
         start_time=setup.limits.start_seconds,
         memory=setup.limits.memory_mb,
+        score=setup.score,
+        cancelled=tournament.cancelled,
     )

@@ -1,0 +1,34 @@
+"""Where matches are played: on this machine, or on a cluster."""
+
+import contextlib
+from collections.abc import Callable
+from importlib.util import find_spec
+
+from msgspec import Struct
+
+from arena.errors import ArenaError
+from arena.execution.cluster.address import Scheduler
+from arena.execution.local import LocalWorkers
+from arena.execution.workers import Archives, Confinement, Workers
+from arena.referee.faults import Limits
+
+
+class Machines(Struct, frozen=True, kw_only=True):
+    sandboxed: bool
+    workers: int | None  # the most matches at once, if not one for each core
+    warn: Callable[[str], None]
+    cluster: Scheduler | None = None
+
+    def open(
+        self, limits: Limits, duplicate_deals: bool, archives: Archives
+    ) -> contextlib.AbstractContextManager[Workers]:
+        confinement = Confinement(limits, self.sandboxed, duplicate_deals)
+        if self.cluster is None:
+            return LocalWorkers(self.workers, confinement, archives)
+        if not find_spec("distributed"):
+            raise ArenaError(
+                "A cluster needs Dask", "install perudo-arena with its [cluster] extra."
+            )
+        from arena.execution.cluster.pool import ClusterWorkers
+
+        return ClusterWorkers(self.cluster, self.workers, confinement, archives, self.warn)

@@ -1,0 +1,86 @@
+"""Two bots on the same deals, until a sequential test can say which is better.
+
+A pair is two matches on one set of deals, with NEW and OLD in each other's seats. A lap has a pair
+for each seat. Whole laps are judged, in order, so the verdict does not depend on the workers.
+"""
+
+from collections.abc import Iterator
+from math import ceil
+from random import Random
+
+from msgspec import Struct
+
+from arena.formats.base import MATCH_GAMES, PlannedMatch, Schedule
+from arena.rating.sequential import SequentialTest
+from arena.records import MatchResult
+
+NEW, OLD = 0, 1  # The field is numbered after them.
+Played = tuple[PlannedMatch, MatchResult]
+
+
+class StoppingRule(Struct, frozen=True):
+    error: float
+    margin: float
+    max_games: int
+
+
+class Compare(Schedule):
+    def __init__(
+        self, field: int, match_games: int | None, rule: StoppingRule, random: Random
+    ) -> None:
+        self._field = range(2, 2 + field)
+        self._lap = 2 * (field + 1)
+        one_lap = min(rule.max_games, MATCH_GAMES * self._lap)
+        self._length = match_games or ceil(one_lap / self._lap)
+        self._games_a_deal = 1 if field else 2  # that each of the two bots sits in
+        self._early: dict[int, Played] = {}
+        self._next_to_judge = 1
+        self._judged: list[Played] = []
+        self._wins = [0, 0]
+        self.deals = 0
+        self.test = SequentialTest(rule.error, rule.margin)
+        laps = max(rule.max_games // (self._lap * self._length), 1)
+        super().__init__(self._pairs(laps * self._lap // 2, random))
+
+    def record(self, match: PlannedMatch, result: MatchResult) -> None:
+        super().record(match, result)
+        self._early[match.number] = (match, result)
+        while self.test.verdict == "undecided":
+            lap = range(self._next_to_judge, self._next_to_judge + self._lap)
+            if not all(number in self._early for number in lap):
+                break
+            self._judge([self._early.pop(number) for number in lap])
+            self._next_to_judge = lap.stop
+
+    @property
+    def finished(self) -> bool:
+        return self.test.verdict != "undecided" or super().finished
+
+    def newly_judged(self) -> list[Played]:
+        """Give the matches that the test has taken in since the last call, in order."""
+        judged, self._judged = self._judged, []
+        return judged
+
+    def win_rate(self, bot: int) -> float:
+        return self._wins[bot] / (self.deals * self._games_a_deal)
+
+    def _pairs(self, pairs: int, random: Random) -> Iterator[PlannedMatch]:
+        for pair in range(pairs):
+            others = random.sample(self._field, len(self._field))
+            seat = pair % (len(others) + 1)
+            for bot in (NEW, OLD):
+                seating = (*others[:seat], bot, *others[seat:]) if others else (bot, 1 - bot)
+                yield PlannedMatch(2 * pair + bot + 1, seating, pair + 1, self._length)
+
+    def _judge(self, lap: list[Played]) -> None:
+        scores = []
+        for pair in zip(lap[::2], lap[1::2], strict=True):
+            for game in range(self._length):
+                winners = [m.seating[result.games[game].places.index(1)] for m, result in pair]
+                new, old = winners.count(NEW), winners.count(OLD)
+                self._wins[NEW] += new
+                self._wins[OLD] += old
+                scores.append((new - old) / self._games_a_deal)
+        self.test.add(scores)
+        self.deals += len(scores)
+        self._judged += lap

@@ -1,0 +1,1 @@
+"""Runs the ladder, which keeps the active bots playing for as long as a contest lasts."""

@@ -1,0 +1,128 @@
+"""Keeps the active bots playing until each has had its share of games, and then waits for more.
+
+Nothing is stored of a match until it is played. So the ladder may be killed at any moment, and
+goes on from there.
+"""
+
+import time
+from collections.abc import Iterator
+from math import inf
+from random import Random
+
+from msgspec import Struct
+
+from arena.execution.machines import Machines
+from arena.formats.ladder import Ladder
+from arena.ladder.field import Field
+from arena.results import ratings
+from arena.running import Run, archives_in
+from arena.settings.model import Settings
+from arena.settings.seats import default_table_size, seatable
+from arena.store import competitions, matches
+from arena.store.competitions import Competition, Setup
+from arena.store.database import Database
+
+_IDLE_SECONDS = 1
+_REPORT_SECONDS = 30
+_SUMMARY_SHARE = 0.2  # the most of its time that a busy ladder spends on summaries
+
+
+class Played(Struct, frozen=True):
+    """The games since the last report, and the bots that may play."""
+
+    games: int
+    bots: int
+
+
+def run_ladder(
+    database: Database, settings: Settings, machines: Machines
+) -> Iterator[Played | None]:
+    """Play without end. It reports now and then, and gives `None` each time that it is idle."""
+    rules = settings.game_rules
+    setup = Setup(
+        rules=rules,
+        limits=settings.limits,
+        table_size=seatable(settings.table_size or 0, rules),
+        rating=settings.rating,
+        score=settings.score,
+    )
+    database.patience_seconds = inf  # Nobody may be there to restart it.
+    with database.running(None):
+        with database.write() as tx:
+            ladder = competitions.choose_ladder(tx, setup)
+        yield from _Keeper(database, ladder, settings, machines).keep_going()
+
+
+class _Keeper:
+    def __init__(
+        self, database: Database, ladder: Competition, settings: Settings, machines: Machines
+    ) -> None:
+        self._database = database
+        self._patiently = database.patiently
+        self._ladder = ladder
+        self._settings = settings
+        self._machines = machines
+        self._field = Field(database, ladder, machines.warn)
+        self._summarise_at = 0.0
+
+    def keep_going(self) -> Iterator[Played | None]:
+        form = self._patiently(self._new_format)
+        while True:
+            self._patiently(self._field.read)
+            self._field.tell(form)
+            if not form.finished or self._field.wants_a_check():
+                yield from self._play(form)
+            elif not self._patiently(lambda: ratings.advance(self._database, self._ladder.id)):
+                self._patiently(lambda: ratings.refresh(self._database, self._ladder.id))
+                yield None
+                time.sleep(_IDLE_SECONDS)
+
+    def _new_format(self) -> Ladder:
+        settings = self._settings
+        with self._database.read() as tx:
+            dealt = matches.last_deal_set(tx, self._ladder)
+        return Ladder(
+            share=settings.games,
+            table_size=settings.table_size or default_table_size(settings.game_rules),
+            match_games=settings.match_games,
+            duplicate_deals=not settings.independent_deals,
+            first_deal_set=dealt + 1,
+            random=Random(),
+        )
+
+    def _play(self, form: Ladder) -> Iterator[Played]:
+        """Play until every bot has had its share. No worker outlasts that."""
+        field, machines, database = self._field, self._machines, self._database
+        duplicate_deals = not self._settings.independent_deals
+        reported, report_at = self._ladder.played_games, 0.0
+        with machines.open(
+            self._ladder.setup.limits, duplicate_deals, archives_in(database)
+        ) as workers:
+
+            def look_again() -> None:
+                field.read()
+                field.check(workers)
+                field.tell(form)
+
+            workers.require([])  # If no bot at all can run, that stops the ladder.
+            field.doubt()
+            self._patiently(look_again)
+            run = Run(database, self._ladder, field.versions, machines.sandboxed)
+            for saved in run.play(form, workers):
+                self._ladder = saved.competition
+                if saved.after_a_loss:
+                    field.doubt()
+                self._patiently(look_again)
+                self._patiently(self._summarise_if_due)
+                games = self._ladder.played_games - reported
+                if games and (form.finished or time.monotonic() >= report_at):
+                    yield Played(games, form.bots)
+                    reported, report_at = reported + games, time.monotonic() + _REPORT_SECONDS
+
+    def _summarise_if_due(self) -> None:
+        started = time.monotonic()
+        with self._database.read() as tx:
+            ladder = competitions.by_id(tx, self._ladder.id)
+        if started >= self._summarise_at and ladder.rated_matches == ladder.matches:
+            ratings.refresh(self._database, ladder.id)
+            self._summarise_at = started + (time.monotonic() - started) / _SUMMARY_SHARE

@@ -1,0 +1,48 @@
+"""Finds the competition that a command or a request means. All else takes it from here."""
+
+from arena.errors import NotFoundError, Remedy, UsageError
+from arena.store import bots, competitions, entrants
+from arena.store.competitions import Competition
+from arena.store.database import Transaction
+
+
+def choose(
+    tx: Transaction, number: int | None, ladder: bool, entered_by: str | None = None
+) -> Competition:
+    """Give the tournament with this number, or the ladder, or else the default.
+
+    That is the latest tournament, or the ladder while there is none. A cancelled tournament is
+    the last resort, and with `entered_by`, so is one that this bot did not enter.
+    """
+    if ladder and number is not None:
+        raise UsageError("Ask for the ladder or for a tournament, not for both.")
+    if number is not None:
+        return competitions.tournament(tx, number)
+    current = competitions.current_ladder(tx)
+    found = [current] if current else []
+    if ladder and not found:
+        raise NotFoundError("The ladder has not run yet", Remedy.START_LADDER)
+    found += [] if ladder else competitions.tournaments(tx)
+    if not found:
+        raise NotFoundError("No tournament has been played yet", Remedy.START_TOURNAMENT)
+    entries = entrants.entries_of(tx, bots.find(tx, entered_by).current.name) if entered_by else []
+    entered = {entry.competition_id for entry in entries}
+    return max(found, key=lambda one: (one.id in entered, not one.cancelled, one.number or 0))
+
+
+def choose_tournament(tx: Transaction, number: int | None) -> Competition:
+    """Give a tournament that is to be changed: this one, or the latest."""
+    found = choose(tx, number, ladder=False)
+    if found.is_ladder:
+        raise NotFoundError("No tournament has been played yet", Remedy.START_TOURNAMENT)
+    if found.is_batch:
+        raise NotFoundError(f"{number} is a batch of the ladder", Remedy.LIST_TOURNAMENTS)
+    return found
+
+
+def featured(tx: Transaction) -> tuple[Competition | None, Competition | None]:
+    """Give what the site's front page shows, and any tournament to announce above the ladder."""
+    ladder = competitions.current_ladder(tx)
+    held = [one for one in competitions.tournaments(tx) if not one.cancelled]
+    latest = held[-1] if held else None
+    return (ladder, latest) if ladder else (latest, None)

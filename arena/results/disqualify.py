@@ -1,0 +1,51 @@
+"""Takes a bot out of the results, or puts it back. No game is deleted."""
+
+from collections import defaultdict
+
+from msgspec import Struct
+
+from arena.errors import ArenaError, Remedy
+from arena.results import ratings
+from arena.results.history import History
+from arena.store import bots, competitions, entrants
+from arena.store.database import Database
+
+
+class Changed(Struct, frozen=True):
+    tournaments: list[int]
+    ladder: bool
+
+
+def disqualify(database: Database, name: str, number: int | None, undo: bool) -> Changed:
+    """Act on that tournament, or on all that the bot entered and on every ladder, now and later."""
+    with database.write() as tx:
+        bot = bots.find(tx, name)
+        name = bot.current.name
+        only = None if number is None else History(tx).locate(name, number).competition
+        entries = defaultdict(list)
+        for entry in entrants.entries_of(tx, name):
+            entries[entry.competition_id].append(entry)
+        has_ladder = competitions.current_ladder(tx) is not None
+        if not entries and not has_ladder:
+            raise ArenaError(f"{name} has played no tournament yet", Remedy.START_TOURNAMENT)
+        ladders = only is None or only.is_batch  # A batch stands for its ladder here.
+        competed, changed = [], []
+        for competition in (competitions.by_id(tx, each) for each in entries):
+            if only is None or (ladders if competition.is_ladder else competition.id == only.id):
+                fixed = entrants.fixed(tx, competition)
+                its = [one for one in entries[competition.id] if one.entrant not in fixed]
+                competed += [competition] * bool(its)
+                if any(one.disqualified == undo for one in its):
+                    numbers = [one.entrant for one in its]
+                    entrants.set_disqualified(tx, competition.id, numbers, not undo)
+                    changed.append(competition)
+        if not competed and not (ladders and has_ladder):
+            raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
+        barred = ladders and bot.disqualified == undo
+        if undo and not (changed or barred):
+            raise ArenaError(f"{name} is not disqualified, so there is nothing to undo.")
+        if barred:
+            bots.set_disqualified(tx, name, not undo)
+    for competition in competed:  # All, in case an earlier command was stopped at this point.
+        ratings.catch_up(database, competition.id)
+    return Changed([one.number for one in changed if one.number], barred and has_ladder)

@@ -1,0 +1,225 @@
+"""Looks up what was played: games, lists of games, and one bot's habits, faults and output."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from arena import seeds
+from arena.analysis.style import Stats, study
+from arena.errors import ArenaError, Remedy
+from arena.records import GameRecord, unpack_play
+from arena.store import bots, competitions, entrants, games, matches, reports
+from arena.store.bots import Version
+from arena.store.competitions import Competition
+from arena.store.database import Transaction
+from arena.store.entrants import Entrant
+from arena.store.games import StoredGame
+from arena.store.matches import StoredMatch
+from arena.store.reports import StoredFault, Totals
+from arena.store.values import DamagedError
+
+RECENT_GAMES = 400
+
+
+class Appearance(Struct, frozen=True):
+    """One bot's seat in one game."""
+
+    game: StoredGame
+    entrant: int
+    void: bool  # A disqualified bot sat in it.
+
+    @property
+    def won(self) -> bool:
+        return self.game.winner == self.entrant
+
+
+class Located(Struct, frozen=True):
+    """One version of a bot in one competition."""
+
+    competition: Competition
+    entrant: int
+    version: Version
+
+
+class BotLog(Struct, frozen=True):
+    totals: Totals
+    faults: list[StoredFault]
+    output: list[tuple[int, str]]  # by match
+
+
+class History:
+    """Reads games within one transaction, and remembers whose they are."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self._competitions: dict[int, Competition] = {}
+        self._entrants: dict[int, dict[int, Entrant]] = {}
+
+    def match_up_to(self, game_id: int) -> list[GameRecord]:
+        """Give that game, after the earlier ones of its match."""
+        stored = games.of(self._tx, games.match_with(self._tx, game_id))
+        return [self.record(game) for game in stored if game.id <= game_id]
+
+    def game(self, game_id: int) -> GameRecord:
+        stored = games.of(self._tx, games.match_with(self._tx, game_id))
+        return self.record(next(game for game in stored if game.id == game_id))
+
+    def records(
+        self,
+        competition: Competition,
+        *,
+        bot: str | None = None,
+        match: int | None = None,
+        with_faults: bool = False,
+        won: bool | None = None,
+    ) -> Iterator[GameRecord]:
+        """Give a competition's games in order. With a `bot`, the fault or the win is its own."""
+        tx = self._tx
+        its = set(self._entries(bot, competition).values()) if bot else set()
+        numbers = [matches.played_by(tx, competition, its)] if bot else []
+        numbers += [matches.with_faults(tx, competition)] if with_faults else []
+        if numbers:
+            found = matches.numbered(tx, competition, set.intersection(*numbers))
+        else:
+            found = matches.every(tx, competition, played=True, public_number=match)
+        for one in (one for one in found if match in (None, one.public_number)):
+            faults = reports.faults_in(tx, one) if with_faults else []
+            faulty = {fault.game for fault in faults if not bot or fault.entrant in its}
+            for game in games.of(tx, one):
+                if (game.id in faulty or not with_faults) and won in (None, game.winner in its):
+                    yield self.record(game)
+
+    def appearances(
+        self,
+        name: str,
+        *,
+        version: int | None = None,
+        competition: Competition | None = None,
+        before: int | None = None,
+        with_faults: bool = False,
+    ) -> Iterator[Appearance]:
+        """Give a bot's games in any competition, newest first."""
+        tx = self._tx
+        if before:
+            games.match_with(tx, before)  # It raises if there is no such game.
+        for match, entrant in matches.latest_of(
+            tx, name, version=version, competition=competition, before=before, faulty=with_faults
+        ):
+            void = any(one.disqualified for one in self.seated(match))
+            faults = reports.faults_in(tx, match) if with_faults else []
+            faulty = {fault.game for fault in faults if fault.entrant == entrant}
+            for game in reversed(games.of(tx, match)):
+                if (not before or game.id < before) and (game.id in faulty or not with_faults):
+                    yield Appearance(game, entrant, void)
+
+    def locate(self, name: str, number: int | None, version: int | None = None) -> Located:
+        """Find a bot in that tournament, or else where it played last."""
+        tx, name = self._tx, bots.find(self._tx, name).current.name
+        competition = None if number is None else competitions.tournament(tx, number)
+        played = matches.latest_of(tx, name, version=version, competition=competition)
+        places = [(match.competition_id, entrant) for match, entrant in islice(played, 1)]
+        places += [  # where it has yet to play
+            (entry.competition_id, entry.entrant)
+            for entry in reversed(entrants.entries_of(tx, name))
+            if version in (None, entry.version)
+            and (
+                not competition
+                or (entry.competition_id == competition.id and not competition.is_batch)
+            )
+        ]
+        who = name if version is None else f"Version {version} of {name}"
+        if not places and competition:
+            raise ArenaError(f"{who} did not play in {competition.label}", Remedy.LIST_TOURNAMENTS)
+        if not places:
+            raise ArenaError(f"{who} has played no tournament yet", Remedy.START_TOURNAMENT)
+        competition_id, entrant = places[0]
+        competition = competition or self._competition(competition_id)
+        return Located(
+            competition, entrant, entrants.of(tx, competition, [entrant])[entrant].version
+        )
+
+    def log(self, where: Located, match: int | None, limit: int | None) -> BotLog:
+        tx, competition, entrant = self._tx, where.competition, where.entrant
+        return BotLog(
+            totals=reports.totals_of(tx, competition, entrant),
+            faults=reports.faults_of(tx, competition, entrant, limit, match),
+            output=list(reports.output_of(tx, competition, entrant, limit, match)),
+        )
+
+    def stats(self, where: Located) -> Stats:
+        """Study a bot's games in a tournament, or on the ladder, its latest games."""
+        bot, competition = where.version, where.competition
+        if competition.is_ladder or competition.is_batch:
+            return self.recent_stats(bot)
+        return self._study(bot, self.appearances(bot.name, competition=competition))
+
+    def recent_stats(self, bot: Version) -> Stats:
+        """Study a version's latest games, wherever they were played."""
+        return self._study(bot, self.appearances(bot.name, version=bot.number), RECENT_GAMES)
+
+    def seated(self, match: StoredMatch) -> list[Entrant]:
+        known = self._entrants.setdefault(match.competition_id, {})
+        if new := set(match.seating) - known.keys():
+            known |= entrants.of(self._tx, self._competition(match.competition_id), new)
+        if not known.keys() >= set(match.seating):
+            raise DamagedError(f"Match {match.public_number}")
+        return [known[entrant] for entrant in match.seating]
+
+    def record(self, game: StoredGame) -> GameRecord:
+        match, competition = game.match, self._competition(game.match.competition_id)
+        seated = [entrant.version for entrant in self.seated(match)]
+        try:
+            bot_seeds, rounds = unpack_play(game.play)
+        except ValueError:
+            raise DamagedError(f"Game {game.id}") from None
+        return GameRecord(
+            id=game.id,
+            tournament=match.batch or competition.number or 0,
+            match=match.public_number,
+            game=game.number,
+            match_games=match.games,
+            deal=seeds.deal_name(match.public_deal_set, game.number),
+            move_seconds=competition.setup.limits.move_seconds,
+            rules=competition.setup.rules,
+            bots=tuple(bot.name for bot in seated),
+            versions=tuple(bot.number for bot in seated),
+            seeds=bot_seeds,
+            rounds=rounds,
+            places=game.places,
+        )
+
+    def _competition(self, competition_id: int) -> Competition:
+        if competition_id not in self._competitions:
+            self._competitions[competition_id] = competitions.by_id(self._tx, competition_id)
+        return self._competitions[competition_id]
+
+    def _entries(self, name: str, competition: Competition) -> dict[int, int]:
+        """Give a bot's numbers in a competition, by version. Raises if a tournament lacks it."""
+        name = bots.find(self._tx, name).current.name
+        if not competition.is_ladder:
+            self.locate(name, competition.number)
+        entries = reversed(entrants.entries_of(self._tx, name))
+        return {one.version: one.entrant for one in entries if one.competition_id == competition.id}
+
+    def _study(self, bot: Version, games: Iterable[Appearance], most: int | None = None) -> Stats:
+        """Study the games that no other bot has made void. A cheat's own are still of interest."""
+        own: dict[int, int] = {}  # by competition, the newest first
+        met: set[tuple[int, int]] = set()
+
+        def counted() -> Iterator[GameRecord]:
+            for one in games:
+                match = one.game.match
+                others = dict(zip(match.seating, self.seated(match), strict=True))
+                del others[one.entrant]
+                if not any(other.disqualified for other in others.values()):
+                    own.setdefault(match.competition_id, one.entrant)
+                    met.update((match.competition_id, other) for other in others)
+                    yield self.record(one.game)
+
+        found = study(bot.name, islice(counted(), most))
+        for newest, entrant in islice(own.items(), 1):
+            others = [other for where, other in met if where == newest]
+            found.bot.move_seconds = reports.seconds_a_move(self._tx, newest, [entrant])
+            found.field.move_seconds = reports.seconds_a_move(self._tx, newest, others)
+        return found

@@ -1,0 +1,180 @@
+"""A competition's leaderboard. The fields of its standings and its head-to-head are public."""
+
+from math import ceil, floor, log10
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from arena import text
+from arena.perudo.options import describe_rules
+from arena.rating.estimate import PROVISIONAL_GAMES, SETTLED, Ranked
+from arena.rating.tally import Tally
+from arena.results import ratings
+from arena.store import bots, entrants
+from arena.store.bots import Version
+from arena.store.competitions import Competition
+from arena.store.database import Transaction
+
+_LEAST_FACTOR = 1.25
+
+
+class Standing(Struct, frozen=True, kw_only=True):
+    """One row. A new field goes last, since these are the CSV's columns too."""
+
+    rank: int
+    name: str
+    version: int
+    rating: float
+    mu: float
+    sigma: float
+    games: int
+    wins: int
+    faults: int
+    win_rate_low: float
+    win_rate_high: float
+    rank_low: int
+    rank_high: int
+    p_first: float
+    strength: float | None
+    strength_low: float | None
+    strength_high: float | None
+    mean_place: float | None
+    provisional: bool
+
+    @property
+    def ranks(self) -> str:
+        low, high = self.rank_low, self.rank_high
+        return str(low) if low == high else f"{low}-{high}"
+
+
+class FirstPlace(Struct, frozen=True):
+    settled: bool
+    contenders: list[str]
+    more_games: int | None  # for each bot; None if it is settled, or no number is likely to do
+
+    def sentence(self) -> str | None:
+        if self.settled or not self.contenders:
+            return None
+        close = f"First place is too close to call between {text.listed(self.contenders)}."
+        if self.more_games:
+            return f"{close} About {self.more_games:,} more games each might settle it."
+        return f"{close} The best of them may be equally strong."
+
+
+class SetAside(Struct, frozen=True):
+    name: str
+    reason: str
+
+
+class Standings(Struct, frozen=True, kw_only=True):
+    """All of `arena ratings --format json`."""
+
+    tournament: int | None  # None for the ladder
+    complete: bool
+    played_games: int
+    planned_games: int
+    sandboxed: bool
+    seed_hash: str | None
+    seed: str | None
+    disqualified: list[str]
+    rating_system: str
+    against: list[str]
+    first_place: FirstPlace
+    bots: list[Standing]
+    score: str
+    cancelled: bool
+    set_aside: list[SetAside]
+
+    @property
+    def partial(self) -> bool:
+        return self.played_games < self.planned_games
+
+
+class HeadToHead(Struct, frozen=True):
+    bots: list[str]
+    ahead: list[list[int]]  # the games in which the row's bot finished ahead of the column's
+    cycles: list[list[str]]
+
+    def share(self, row: int, column: int) -> float | None:
+        """Give the part of two bots' games together, if any, in which the row's was ahead."""
+        won, lost = self.ahead[row][column], self.ahead[column][row]
+        return won / (won + lost) if won + lost else None
+
+
+class Leaderboard(Struct, frozen=True):
+    competition: Competition
+    standings: Standings
+    head_to_head: HeadToHead
+
+    @property
+    def rules_and_seats(self) -> str:
+        setup = self.competition.setup
+        return describe_rules(setup.rules) + f", {setup.table_size} seats" * bool(setup.table_size)
+
+
+def leaderboard(tx: Transaction, competition: Competition) -> Leaderboard:
+    from arena.rating.ranking import rank  # NumPy is slow to import.
+
+    ranked = ratings.ranked(tx, competition)
+    summary = ratings.summary_of(tx, competition, list(ranked))
+    ranking = rank(summary.estimate, list(ranked))
+    rows = [
+        _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally())) for row in ranking.rows
+    ]
+    entered = entrants.of(tx, competition, ranked if competition.is_ladder else None)
+    if competition.is_ladder:
+        disqualified = [name for name, bot in bots.by_name(tx).items() if bot.disqualified]
+    else:
+        disqualified = [one.version.name for one in entered.values() if one.disqualified]
+    aside = [one for one in entered.values() if competition.is_ladder and one.set_aside]
+    standings = Standings(
+        tournament=competition.number,
+        complete=competition.complete,
+        played_games=summary.played_games,
+        planned_games=summary.played_games if competition.is_ladder else competition.games,
+        sandboxed=competition.sandboxed,
+        seed_hash=competition.seed_hash or None,
+        seed=competition.public_seed,
+        disqualified=disqualified,
+        rating_system=competition.setup.rating,
+        against=[entered[number].version.name for number in entrants.fixed(tx, competition)],
+        first_place=_first_place(rows, ranking.games_factor),
+        bots=rows,
+        score=summary.score,
+        cancelled=competition.cancelled,
+        set_aside=[SetAside(one.version.name, str(one.set_aside)) for one in aside],
+    )
+    cycles = [[ranked[bot].name for bot in cycle] for cycle in ranking.cycles]
+    return Leaderboard(
+        competition, standings, HeadToHead([row.name for row in rows], ranking.ahead, cycles)
+    )
+
+
+def _row(ranked: Ranked, bot: Version, tally: Tally) -> Standing:
+    figures = {name: value for name, value in asdict(ranked).items() if name != "bot"}
+    return Standing(
+        name=bot.name,
+        version=bot.number,
+        rating=tally.rating,
+        provisional=tally.games < PROVISIONAL_GAMES,
+        **asdict(tally),
+        **figures,
+    )
+
+
+def _first_place(rows: list[Standing], games_factor: float | None) -> FirstPlace:
+    if not rows or rows[0].p_first >= SETTLED:
+        return FirstPlace(True, [row.name for row in rows[:1]], None)
+    running = [row for row in rows if row.p_first]
+    likeliest = sorted(running, key=lambda row: -row.p_first)[:2]
+    close = [r.name for r in running if r in likeliest or r.rank == 1 or r.p_first > 1 - SETTLED]
+    more = games_factor and _round_up((max(games_factor, _LEAST_FACTOR) - 1) * rows[0].games)
+    return FirstPlace(False, close, int(more) if more else None)
+
+
+def _round_up(games: float) -> int:
+    """Round up to two figures, since it is a rough guess."""
+    if games < 1:
+        return ceil(games)
+    step: int = 10 ** max(floor(log10(games)) - 1, 0)
+    return ceil(games / step) * step

@@ -1,0 +1,21 @@
+"""The keyed hash stored with each game. Old games are verified by it, so it must not change."""
+
+import hashlib
+from collections.abc import Sequence
+
+import msgspec
+
+from arena.perudo.deal import derive
+from arena.referee.faults import Limits
+from arena.store.bots import Version
+
+
+def seal(seed: str, limits: Limits, game_id: int, seated: Sequence[Version], play: bytes) -> bytes:
+    """Tie a game to its players and limits, so that even a change to another legal game shows."""
+    context = (
+        game_id,
+        [(bot.name, bot.number, bot.program.digest) for bot in seated],
+        (limits.move_seconds, limits.start_seconds, limits.memory_mb),
+    )
+    key = derive(seed.encode(), "seal")
+    return hashlib.blake2b(msgspec.json.encode(context) + play, key=key, digest_size=16).digest()

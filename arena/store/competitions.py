@@ -1,0 +1,213 @@
+"""Competitions: the tournaments, and a ladder for each set of rules and limits."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Row, Select, func, insert, select, update
+
+from arena import __version__, seeds
+from arena.errors import Remedy, UsageError
+from arena.formats.fixed_opponents import FixedOpponents
+from arena.formats.round_robin import RoundRobin
+from arena.perudo.rules import Rules
+from arena.rating.estimate import Score
+from arena.referee.faults import Limits
+from arena.store.database import Transaction
+from arena.store.schema import competitions, matches
+from arena.store.values import DamagedError, now, split
+
+Design = RoundRobin | FixedOpponents
+
+
+class Setup(Struct, frozen=True, kw_only=True):
+    """How a competition is played. It is stored as JSON, so a new field needs a default."""
+
+    rules: Rules
+    limits: Limits
+    table_size: int  # 0 on a ladder that was given none
+    match_games: int = 0  # 0 on a ladder, where it may change
+    duplicate_deals: bool = False
+    rating: str = "trueskill"
+    score: Score = "places"
+    against: int = 0  # So many entrants, the last ones, are fixed opponents and have no rank.
+    sampled: bool = False  # Some combinations of bots play more than others.
+
+
+class Plan(Struct, frozen=True, kw_only=True):
+    """All that decides, with the seed, a tournament's matches or those of its latest extension."""
+
+    design: Design
+    entrants: list[int]  # by their numbers in the design
+    matches_before: int
+    deal_sets_before: int
+    first_game: int
+
+
+class Competition(Struct, frozen=True):
+    id: int
+    number: int | None  # A ladder has none.
+    name: str | None
+    setup: Setup
+    seed: str
+    seed_hash: str
+    sandboxed: bool
+    started_at: str
+    matches: int
+    games: int
+    played_games: int
+    rated_matches: int
+    cancelled: bool
+    plan: Plan | None
+    # It stands for one batch of an older ladder, which is read as a tournament of its own.
+    is_batch: bool = False
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.number is None
+
+    @property
+    def label(self) -> str:
+        return "the ladder" if self.is_ladder else f"tournament {self.number}"
+
+    @property
+    def title(self) -> str:
+        return self.label.capitalize() + (f" ({self.name})" if self.name else "")
+
+    @property
+    def complete(self) -> bool:
+        return not self.is_ladder and self.played_games == self.games
+
+    @property
+    def public_seed(self) -> str | None:
+        """The seed gives away every deal, so nothing shows it while games remain."""
+        return self.seed if self.complete else None
+
+
+def by_id(tx: Transaction, competition_id: int) -> Competition:
+    return _read(tx, select(competitions).where(competitions.c.id == competition_id))[0]
+
+
+def tournament(tx: Transaction, number: int) -> Competition:
+    if found := _read(tx, select(competitions).where(competitions.c.number == number)):
+        return found[0]
+    rows = tx.execute(select(matches).where(matches.c.batch == number)).all()
+    if not rows:
+        raise UsageError(f"There is no tournament {number}", Remedy.LIST_TOURNAMENTS)
+    ladder, first = by_id(tx, rows[0].competition_id), rows[0]
+    return replace(
+        ladder,
+        number=number,
+        name="Ladder",
+        setup=replace(ladder.setup, table_size=len(split(first.seating))),
+        seed=first.seed,
+        seed_hash=seeds.seed_hash(first.seed),
+        matches=len(rows),
+        games=sum(row.games for row in rows),
+        played_games=sum(row.games for row in rows if row.played),
+        rated_matches=0,
+        is_batch=True,
+    )
+
+
+def tournaments(tx: Transaction) -> list[Competition]:
+    """List the tournaments, oldest first."""
+    query = select(competitions).where(competitions.c.number.is_not(None))
+    return _read(tx, query.order_by(competitions.c.number))
+
+
+def current_ladder(tx: Transaction) -> Competition | None:
+    return next(iter(_read(tx, select(competitions).where(competitions.c.current))), None)
+
+
+def add_tournament(
+    tx: Transaction, name: str | None, setup: Setup, seed: str, sandboxed: bool
+) -> Competition:
+    """Add a tournament with no entrants and no matches."""
+    numbers = (competitions.c.number, matches.c.batch)
+    number = max(tx.scalar(select(func.max(column))) or 0 for column in numbers) + 1
+    sealed = {"seed": seed, "seed_hash": seeds.seed_hash(seed)}
+    return by_id(tx, _add(tx, setup, number=number, name=name, sandboxed=sandboxed, **sealed))
+
+
+def choose_ladder(tx: Transaction, setup: Setup) -> Competition:
+    """Make the ladder with this setup the current one, adding it if there is none.
+
+    Games under other rules never mix. Another `score` only ranks the same games in another way.
+    """
+    ladders = _read(tx, select(competitions).where(competitions.c.number.is_(None)))
+    same = (one.id for one in ladders if replace(one.setup, score=setup.score) == setup)
+    chosen = next(same, None) or _add(tx, setup, seed="", seed_hash="", sandboxed=True)
+    tx.execute(update(competitions).values(current=competitions.c.id == chosen))
+    _update(tx, chosen, setup=_json(setup))
+    return by_id(tx, chosen)
+
+
+def add_plan(
+    tx: Transaction, competition: Competition, design: Design, entrants: list[int], deal_sets: int
+) -> Competition:
+    """Add a design's matches after the present ones, which use so many `deal_sets`."""
+    first_game = reserve(tx, competition.id, design.matches, design.matches * design.match_games)
+    plan = Plan(
+        design=design,
+        entrants=entrants,
+        matches_before=competition.matches,
+        deal_sets_before=deal_sets,
+        first_game=first_game,
+    )
+    setup = replace(competition.setup, sampled=competition.setup.sampled or design.sampled)
+    _update(tx, competition.id, plan=_json(plan), setup=_json(setup))
+    return by_id(tx, competition.id)
+
+
+def reserve(tx: Transaction, competition_id: int, more_matches: int, more_games: int) -> int:
+    """Count further matches in, and give the first of their games' ids."""
+    counts = competitions.c
+    first_game = int(tx.scalar(select(func.sum(counts.games))) or 0) + 1
+    _update(
+        tx, competition_id, matches=counts.matches + more_matches, games=counts.games + more_games
+    )
+    return first_game
+
+
+def count_played(tx: Transaction, competition_id: int, games: int, sandboxed: bool) -> None:
+    unconfined = {} if sandboxed else {"sandboxed": False}
+    _update(tx, competition_id, played_games=competitions.c.played_games + games, **unconfined)
+
+
+def set_rated_matches(tx: Transaction, competition_id: int, through: int) -> None:
+    _update(tx, competition_id, rated_matches=through)
+
+
+def cancel(tx: Transaction, competition_id: int) -> None:
+    _update(tx, competition_id, cancelled=True)
+
+
+def _add(tx: Transaction, setup: Setup, **values: object) -> int:
+    new_id: int = (tx.scalar(select(func.max(competitions.c.id))) or 0) + 1
+    counts = dict.fromkeys(("matches", "games", "played_games", "rated_matches"), 0)
+    facts = {"setup": _json(setup), "arena_version": __version__, "started_at": now()}
+    tx.execute(insert(competitions).values(id=new_id, **facts, **counts, **values))
+    return new_id
+
+
+def _update(tx: Transaction, competition_id: int, **values: object) -> None:
+    tx.execute(update(competitions).where(competitions.c.id == competition_id).values(**values))
+
+
+def _json(value: Struct) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _read(tx: Transaction, query: Select[*tuple[Any, ...]]) -> list[Competition]:
+    return [_from_row(row) for row in tx.execute(query)]
+
+
+def _from_row(row: Row[*tuple[Any, ...]]) -> Competition:
+    try:
+        setup, plan = msgspec.json.decode(row.setup), msgspec.json.decode(row.plan or "null")
+        columns = {str(name): value for name, value in row._asdict().items()}
+        return msgspec.convert({**columns, "setup": setup, "plan": plan}, Competition)
+    except (msgspec.DecodeError, ValueError, TypeError):
+        raise DamagedError(f"Tournament {row.number}" if row.number else "The ladder") from None

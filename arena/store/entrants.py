@@ -1,0 +1,155 @@
+"""The versions that play in a competition, with their tallies and their ratings over time."""
+
+from collections.abc import Collection, Mapping
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import bindparam, delete, func, insert, select, update
+
+from arena.rating.tally import Tally
+from arena.store import competitions, schema
+from arena.store.bots import Version, version_from
+from arena.store.competitions import Competition
+from arena.store.database import Transaction
+from arena.store.schema import bots, entrants, matches, rating_history, versions
+from arena.store.values import split
+
+_TALLY = [entrants.c[name] for name in Tally.__struct_fields__]
+_NAMED = entrants.join(versions).join(bots)
+
+
+class Entrant(Struct, frozen=True):
+    version: Version
+    disqualified: bool
+    tally: Tally  # up to the competition's `rated_matches`
+    set_aside: str | None
+
+
+class Entry(Struct, frozen=True):
+    """Where one version of a bot has a seat."""
+
+    competition_id: int
+    entrant: int
+    version: int
+    disqualified: bool
+
+
+class Point(Struct, frozen=True):
+    """A rating after so many games. Its fields are public."""
+
+    at: str
+    games: int
+    rating: float
+
+
+def add(tx: Transaction, competition_id: int, numbered: Mapping[int, Version]) -> None:
+    blank = {"competition_id": competition_id, "disqualified": False, **asdict(Tally())}
+    rows = [{**blank, "number": at, "version_id": bot.id} for at, bot in numbered.items()]
+    if rows:
+        tx.execute(insert(entrants), rows)
+
+
+def of(
+    tx: Transaction, competition: Competition, numbers: Collection[int] | None = None
+) -> dict[int, Entrant]:
+    """Give the entrants with these numbers, or all of them, in the order of their numbers."""
+    if competition.is_batch and numbers is None:
+        seatings = select(matches.c.seating).where(matches.c.batch == competition.number)
+        numbers = {number for seating in tx.scalars(seatings) for number in split(seating)}
+    marks = (entrants.c.number.label("entrant"), entrants.c.disqualified, entrants.c.set_aside)
+    query = select(*_TALLY, *marks, versions, bots.c.name).select_from(_NAMED)
+    query = query.where(entrants.c.competition_id == competition.id).order_by(entrants.c.number)
+    rows = tx.execute(query if numbers is None else query.where(entrants.c.number.in_(numbers)))
+    return {
+        row.entrant: Entrant(
+            version=version_from(row),
+            disqualified=row.disqualified,
+            tally=Tally() if competition.is_batch else Tally(*row[: len(_TALLY)]),
+            set_aside=row.set_aside,
+        )
+        for row in rows
+    }
+
+
+def count(tx: Transaction, competition: Competition) -> int:
+    return tx.scalar(select(func.count()).where(entrants.c.competition_id == competition.id)) or 0
+
+
+def fixed(tx: Transaction, competition: Competition) -> range:
+    """Give the numbers of the fixed opponents, who come last."""
+    total = count(tx, competition) if competition.setup.against else 0
+    return range(total - competition.setup.against, total)
+
+
+def disqualified(tx: Transaction, competition_id: int) -> frozenset[int]:
+    out = (entrants.c.competition_id == competition_id, entrants.c.disqualified)
+    return frozenset(tx.scalars(select(entrants.c.number).where(*out)))
+
+
+def entries_of(tx: Transaction, name: str) -> list[Entry]:
+    """List a bot's entries, the oldest competition's first."""
+    where = (entrants.c.competition_id, entrants.c.number)
+    query = select(*where, versions.c.number, entrants.c.disqualified).select_from(_NAMED)
+    return [Entry(*row) for row in tx.execute(query.where(bots.c.name == name).order_by(*where))]
+
+
+def set_disqualified(
+    tx: Transaction, competition_id: int, numbers: Collection[int], out: bool
+) -> None:
+    """Mark these entrants, and clear the ratings, which no longer count the right games."""
+    ours = update(entrants).where(entrants.c.competition_id == competition_id)
+    tx.execute(ours.where(entrants.c.number.in_(numbers)).values(disqualified=out))
+    tx.execute(ours.values(**asdict(Tally())))
+    tx.execute(delete(rating_history).where(rating_history.c.competition_id == competition_id))
+    competitions.set_rated_matches(tx, competition_id, 0)
+
+
+def set_aside(tx: Transaction, competition_id: int, number: int, reason: str | None) -> None:
+    its = (entrants.c.competition_id == competition_id, entrants.c.number == number)
+    tx.execute(update(entrants).where(*its).values(set_aside=reason))
+
+
+def save_tallies(
+    tx: Transaction, competition_id: int, tallies: Mapping[int, Tally], through: int
+) -> None:
+    its = (entrants.c.competition_id == competition_id, entrants.c.number == bindparam("entrant"))
+    if tallies:
+        rows = [{"entrant": number, **asdict(tally)} for number, tally in tallies.items()]
+        tx.execute(update(entrants).where(*its), rows)
+    competitions.set_rated_matches(tx, competition_id, through)
+
+
+def add_points(tx: Transaction, competition_id: int, points: list[tuple[int, Point]]) -> None:
+    """Add to entrants' histories. A point replaces any within a few percent of its games."""
+    rows = {}
+    for entrant, point in points:
+        coarse = max(point.games.bit_length() - 5, 0)
+        since = point.games >> coarse << coarse
+        rows[entrant, since] = {
+            "competition_id": competition_id,
+            "entrant": entrant,
+            **asdict(point),
+        }
+    column = rating_history.c
+    near = (column.entrant == bindparam("whose"), column.games >= bindparam("since"))
+    if rows:
+        stale = delete(rating_history).where(column.competition_id == competition_id, *near)
+        tx.execute(stale, [{"whose": entrant, "since": since} for entrant, since in rows])
+        tx.execute(insert(rating_history), list(rows.values()))
+
+
+def history_on(tx: Transaction, ladder: Competition, version_id: int) -> list[Point]:
+    column = rating_history.c
+    query = select(column.at, column.games, column.rating).order_by(column.games)
+    its = (column.competition_id == ladder.id, column.entrant == version_id)
+    return [Point(*row) for row in tx.execute(query.where(*its))]
+
+
+def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
+    """Give a version's rating in each finished tournament, dated by the tournament's start."""
+    where = schema.competitions.c
+    query = select(where.started_at, *_TALLY).select_from(entrants.join(schema.competitions))
+    finished = (where.number.is_not(None), where.rated_matches == where.matches)
+    query = query.where(entrants.c.version_id == version_id, entrants.c.games > 0, *finished)
+    rows = [(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]
+    return [Point(at, tally.games, tally.rating) for at, tally in rows]
