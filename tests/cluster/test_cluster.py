@@ -8,6 +8,7 @@ import pytest
 
 from tests.cluster.processes import Dask, certificates
 from tests.docs.pages import blocks
+from tests.ladder.slow_bot import slow_bot_holds_up_nobody
 from tests.support import (
     ROOT,
     descendants,
@@ -134,6 +135,15 @@ def test_bots_are_confined_and_end_with_a_killed_coordinator(arena, dask):
     run.communicate()
     wait_until(lambda: not descendants(worker) and not list(Path("only").rglob("arena-*")))
     assert worker.poll() is None
+
+
+def test_a_ladder_sets_aside_what_no_worker_can_run_and_breaks_off_slow_matches(arena, dask):
+    dask.scheduler()
+    dask.worker("only", threads=2, PATH="")
+    arena("submit", write_bot("", "script.js"), "--no-check")
+    slow_bot_holds_up_nobody(arena, "--cluster", dask.address)
+    (script,) = arena.json("ratings")["set_aside"]
+    assert script == {"name": "script", "reason": "Node.js is not installed here."}
 
 
 def test_mutual_tls_by_the_manuals_recipe(samples, dask):

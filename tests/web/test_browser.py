@@ -41,7 +41,7 @@ def test_an_entrant_signs_in_uploads_and_watches_their_bot(samples, server, toke
     log = server.run("ladder", "contest.toml")
     row = page.get_by_role("region", name="Ratings").get_by_role("row").filter(has_text=name)
     expect(row.get_by_role("img")).to_be_visible(timeout=90_000)  # with no reload
-    assert "Batch" in log.read_text()
+    assert "Played" in log.read_text()
     row.get_by_role("link").click()
     expect(page.get_by_role("img", name="The rating of each version")).to_be_visible()
     expect(page.locator("details pre").first).to_contain_text(MARKUP)

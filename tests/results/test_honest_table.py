@@ -2,6 +2,8 @@ import sqlite3
 from pathlib import Path
 
 from arena.programs.samples import samples_folder
+from arena.store import competitions
+from arena.store.database import Database
 from tests.support import SEED, write_bot
 
 RUN = ("tournament", "--seed", SEED)
@@ -80,3 +82,41 @@ def test_a_dry_run_stores_nothing(arena):
     assert (found["games"], found["matches"], found["trial_bots"]) == (1000, 100, 2)
     assert found["seconds"] > 0
     assert not Path("arena.db").exists()
+
+
+def test_the_order_is_that_of_mean_place_or_of_wins(samples):
+    quick = ("--games", 40, "--rule", "dice=2", "--bots", "odds,honest,bluffer,cautious")
+    by_places = samples.json(*RUN, *quick)["bots"]
+    by_wins = samples.json(*RUN, *quick, "--score", "wins")["bots"]
+    places, wins = [bot["mean_place"] for bot in by_places], [bot["wins"] for bot in by_wins]
+    assert (places, wins) == (sorted(places), sorted(wins, reverse=True))
+    assert by_places[0]["strength"] != by_wins[0]["strength"]
+    assert {bot["mu"] for bot in by_places} == {bot["mu"] for bot in by_wins}
+    for table in (by_places, by_wins):
+        strengths = [bot["strength"] for bot in table]
+        assert strengths == sorted(strengths, reverse=True)
+        assert all(bot["strength_low"] < bot["strength"] < bot["strength_high"] for bot in table)
+
+
+def test_bots_that_forfeit_every_game_share_last_place(samples):
+    crashers = [write_bot("def play(view): 1 / 0", f"{name}.py") for name in "ab"]
+    samples("submit", "--no-check", *crashers)
+    shown = samples(*RUN, "--bots", "a,b,odds,random", "--games", 4, "--independent-deals").stdout
+    rows = samples.json("ratings")["bots"]
+    assert [(bot["name"], bot["rank"], bot["p_first"]) for bot in rows[2:]] == [
+        ("a", 3, 0),
+        ("b", 3, 0),
+    ]
+    assert max(map(len, shown.splitlines())) <= 80
+    assert "faults" in shown.splitlines()[3]
+
+
+def test_an_extension_that_samples_tables_has_the_whole_judged_by_table(samples):
+    def sampled():
+        with Database("arena.db") as database, database.read() as tx:
+            return competitions.tournament(tx, 1).setup.sampled
+
+    samples(*RUN, "--games", 30, "--table-size", 3, "--match-games", 1, "--rule", "dice=1")
+    assert not sampled()
+    samples("tournament", "--extend", 3)
+    assert sampled()

@@ -1,0 +1,60 @@
+from itertools import islice
+
+from arena.store import matches
+from tests.support import spawn, wait_until
+from tests.tournament.runs import RUN, finish, results, unbroken
+
+
+def test_a_running_tournament_can_be_given_up_and_keeps_its_games(target, samples):
+    first = samples.json(*RUN, "--bots", "odds,random", "--games", 2)
+    run = spawn("tournament", "--bots", "odds,random", "--games", 1_000_000, "--workers", 1)
+    try:
+        wait_until(lambda: samples.json("ratings")["tournament"] == 2 and samples.export())
+        assert "is cancelled" in samples("cancel", "--tournament", 2).stdout
+        run.wait(60)
+    finally:
+        run.kill()
+    assert finish(run, status=1).splitlines()[-1] == "Error: Tournament 2 was cancelled."
+
+    table = samples.json("ratings", "--tournament", 2)
+    assert (table["cancelled"], table["complete"], table["seed"]) == (True, False, None)
+    assert table["played_games"] == len(samples.export("--tournament", 2)) > 0
+    samples("verify", "--tournament", 2)
+    assert samples.json("ratings") == first
+    assert "nothing to resume" in samples.error("tournament", "--resume", status=1)
+    for words in ("tournament --resume", "tournament --extend 2", "cancel"):
+        assert "was cancelled" in samples.error(*words.split(), "--tournament", 2, status=1)
+    assert "is finished" in samples.error("cancel", "--tournament", 1, status=1)
+
+
+def test_a_vast_schedule_shows_progress_and_can_be_given_up_before_it_is_drawn(samples):
+    run = spawn("tournament", "--games", 10_000_000)
+    try:
+        assert "Drawing up the schedule" in list(islice(run.stderr, 3))[2]
+        samples("cancel", "--tournament", 1)
+        run.wait(60)
+    finally:
+        run.kill()
+    finish(run, status=1)
+    assert "The tournament was cancelled" in samples("ratings").stdout
+    samples("verify")
+
+
+def test_a_schedule_that_is_stored_page_by_page_resumes_to_the_same_end(samples, monkeypatch):
+    flags = ("--bots", "odds,random,reader", "--games", 12, "--match-games", 1, "--rule", "dice=1")
+    expected = unbroken(samples, *flags)
+    add = matches.add
+
+    def stop_at_the_third_page(tx, page):
+        if page[0].number == 9:
+            raise OSError("The disk is gone")
+        add(tx, page)
+
+    monkeypatch.setattr(matches, "PAGE", 4)
+    with monkeypatch.context() as failing:
+        failing.setattr(matches, "add", stop_at_the_third_page)
+        samples(*RUN, *flags, status=1)
+    assert 0 < samples.json("ratings")["played_games"] < 12
+    samples("verify")
+    samples("tournament", "--resume")
+    assert results(samples) == expected
