@@ -7,18 +7,24 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import cluster, growth, load, rig, simulations, speed
+from benchmarks import cluster, growth, ladder, load, rig, simulations, speed
 
 BENCHMARKS = {
     measure.__name__: measure
     for measure in (
         *(speed.decisions, speed.samples, speed.starting),
         *(growth.more_games, growth.more_bots, growth.size, growth.reading),
+        *(growth.report, growth.vast, ladder.old_ladder, ladder.slow_bot),
         cluster.coordinator,
         load.web,
         *(
             simulations.coverage,
             simulations.sampled_coverage,
+            simulations.wins_coverage,
+            simulations.extended_coverage,
+            simulations.ladder_coverage,
+            simulations.few_matches,
+            simulations.newcomer,
             simulations.verdicts,
             simulations.duplicate_deals,
             simulations.streaks,

@@ -1,7 +1,10 @@
 """What ten times the games, or ten times the bots, costs."""
 
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from statistics import median
+from time import perf_counter
 
 from benchmarks import rig
 from benchmarks.rig import Figure, Run
@@ -41,6 +44,29 @@ def reading() -> Iterator[Figure]:
     few, many = map(median, zip(*times, strict=True))
     basis = f"{many:.2f} s over {few:.2f} s"
     yield Figure("`arena ratings` at 100,000 games over 1,000", many / few, basis)
+
+
+def report() -> Iterator[Figure]:
+    runs = [rig.tournament(bots, 40, cores=len(rig.CORES)) for bots in (60, 600)]
+    times = [
+        [rig.timed(run.database, "report", f"site-{run.games}") for run in runs] for _ in "abc"
+    ]
+    few, many = map(median, zip(*times, strict=True))
+    yield Figure(
+        "`arena report` for 600 bots over 60", many / few, f"{many:.1f} s over {few:.1f} s"
+    )
+
+
+def vast() -> Iterator[Figure]:
+    """Start ten million games for each of the plain samples."""
+    database = Path(shutil.copy(rig.field(None), "vast.db"))
+    least, started = rig.timed(database, "bots"), perf_counter()
+    with rig.running(database, "tournament", "--games", 10_000_000) as said:
+        for words, what in (("Drawing", "the first progress"), ("Played", "the first games")):
+            assert any(line.startswith(words) for line in said)
+            seconds = perf_counter() - started
+            basis = f"{seconds:.1f} s over {least:.1f} s"
+            yield Figure(f"time to {what}, over `arena bots`", seconds / least, basis)
 
 
 def _time_per_game(what: str, run: Run, base: Run) -> Figure:

@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection, HTTPException
@@ -41,26 +40,13 @@ def _under_load(games: int) -> list[_Timing]:
     database = Path(shutil.copy(rig.field(_BOTS), f"load-{games}.db"))
     rig.timed(database, "ladder", "load.toml", "--until-idle", "--games", 2 * games // _BOTS)
     with (
-        _running(database, "ladder", "load.toml", "--games", 10_000_000),
-        _running(database, "serve", "load.toml", "--port", 0) as said,
+        rig.running(database, "ladder", "load.toml", "--games", 10_000_000),
+        rig.running(database, "serve", "load.toml", "--port", 0) as serving,
         ThreadPoolExecutor(_CLIENTS) as clients,
     ):
-        port = int(said.rpartition(":")[2])
+        port = int(serving.readline().rpartition(":")[2])
         visits = clients.map(lambda number: _browse(port, Random(number)), range(_CLIENTS))
         return [timing for visit in visits for timing in visit]
-
-
-@contextlib.contextmanager
-def _running(database: Path, *words: object) -> Iterator[str]:
-    """Gives the first line that it says."""
-    with subprocess.Popen(rig.command(database, *words), stderr=subprocess.PIPE, text=True) as run:
-        assert run.stderr
-        try:
-            yield run.stderr.readline()
-            assert run.poll() is None, run.stderr.read()
-        finally:
-            run.terminate()
-            run.communicate()
 
 
 def _browse(port: int, random: Random) -> list[_Timing]:

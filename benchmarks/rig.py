@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from time import perf_counter
+from typing import IO
 
 from arena.programs.samples import samples_folder
 
@@ -60,6 +61,19 @@ def timed(database: Path, *words: object) -> float:
     started = perf_counter()
     subprocess.run(command(database, *words), check=True, capture_output=True)
     return perf_counter() - started
+
+
+@contextlib.contextmanager
+def running(database: Path, *words: object) -> Iterator[IO[str]]:
+    """Keep a command running, and give what it says."""
+    with subprocess.Popen(command(database, *words), stderr=subprocess.PIPE, text=True) as run:
+        assert run.stderr
+        try:
+            yield run.stderr
+            assert run.poll() is None, run.stderr.read()
+        finally:
+            run.terminate()
+            run.communicate()
 
 
 def field(bots: int | None) -> Path:
