@@ -1,4 +1,4 @@
-"""A game as the public may see it, with all that a viewer shows. Its fields are public."""
+"""Prepares a game for a public replay viewer. The fields of these structs are public."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -39,7 +39,7 @@ class Replay(Struct, frozen=True):
 
 
 def public(record: GameRecord) -> GameRecord:
-    """A forfeit's message quotes the bot's own code, so it is for its owner alone."""
+    """Remove each forfeit's message, which quotes the bot's code and so is for its owner alone."""
     rounds = (
         replace(one, end=replace(one.end, message=None)) if isinstance(one.end, ForfeitEnd) else one
         for one in record.rounds

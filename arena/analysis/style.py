@@ -1,4 +1,4 @@
-"""How a bot plays, beside the others at its tables. The fields of these are public."""
+"""Measures how a bot plays, beside its opponents. The fields of these structs are public."""
 
 import heapq
 from collections.abc import Callable, Iterable
@@ -57,7 +57,7 @@ class Stats(Struct, frozen=True):
     costliest_calls: list[CostlyCall]
 
     def figures(self) -> list[tuple[str, str, str]]:
-        """For people: what is measured, the bot's figure and the field's."""
+        """Give rows to show people: what is measured, the bot's figure and its opponents'."""
         rows: dict[str, Callable[[Style], str]] = {
             "games won": lambda s: _share(s.wins, s.games),
             "games forfeited": lambda s: _share(s.forfeits, s.games),
@@ -78,12 +78,12 @@ class Stats(Struct, frozen=True):
         found.append(
             ("rounds lost in palifico", _lost(self.bot.palifico), _lost(self.field.palifico))
         )
-        found.append(("time a move", _time(self.bot), _time(self.field)))
+        found.append(("time for a move", _time(self.bot), _time(self.field)))
         return [row for row in found if row[1:] != ("-", "-")]
 
 
 def study(name: str, games: Iterable[GameRecord]) -> Stats:
-    """Games that the bot did not sit in are passed over."""
+    """Count the habits of a bot and its opponents, skipping games that it did not play in."""
     bot, field = Style(), Style()
     calls: list[CostlyCall] = []
     for game in (game for game in games if name in game.bots):

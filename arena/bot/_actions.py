@@ -1,4 +1,4 @@
-"""From whatever `play` returned to a reply. Whether it is legal is for the referee to say."""
+"""Turns whatever `play` returned into a reply. The referee decides whether it is legal."""
 
 import numbers
 import reprlib
@@ -15,7 +15,7 @@ Action = Bid | Dudo | Calza | tuple[int, int] | str
 
 
 class NotAMoveError(Exception):
-    """`play` returned something that is no move at all."""
+    """Raised when `play` returns something that is not a move."""
 
     def __init__(self, action: object) -> None:
         try:
@@ -48,7 +48,7 @@ def reply_for(turn_id: int, action: Any) -> dict[str, object]:
 
 
 def move_for(action: object) -> Move:
-    """The move that the referee would get."""
+    """Convert what `play` returned into the move that the referee would get."""
     reply: dict[str, Any] = reply_for(0, action)
     if reply["action"] == "bid":
         return Bid(reply["quantity"], reply["face"], reply.get("say"))

@@ -1,4 +1,4 @@
-"""A Python bot's exception, told to its author: their own frames, the line and the cause."""
+"""Describes a Python bot's exception to its author: their own frames, the line and the cause."""
 
 import os
 import traceback
@@ -9,7 +9,7 @@ _MAX_DETAIL = 6000  # With every character escaped, a report still fits one repl
 
 
 def describe(error: BaseException, home: str) -> tuple[str, str]:
-    """Where and why, as in "at line 3 of a.py: KeyError: 7", and the traceback."""
+    """Say where and why it failed, as in "at line 3 of a.py: KeyError: 7", with the traceback."""
     report = traceback.TracebackException.from_exception(error)
     _hide_arena_frames(report)
     where = ""

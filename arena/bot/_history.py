@@ -16,7 +16,7 @@ def as_rounds(finished: Iterable[Round | msgspec.Raw | bytes]) -> list[Round]:
 
 
 class History:
-    """Rounds stay as JSON until they are asked for, since many bots never look.
+    """Keeps finished rounds as JSON until they are asked for, since many bots never look.
 
     Such a bot must not pay for them in memory either. So given a `recall`, which fetches the first
     so many rounds again, unread rounds are forgotten until the bot first looks.
@@ -35,7 +35,7 @@ class History:
         return super().__getstate__()
 
     def add(self, finished: Iterable[Round | msgspec.Raw]) -> int:
-        """Return how many rounds there now are."""
+        """Add these rounds, and return how many there now are."""
         self._unread += finished
         if self._recall and len(self._unread) > _KEPT_UNREAD:
             self._forgotten += len(self._unread)

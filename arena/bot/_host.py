@@ -114,7 +114,7 @@ def main(filename: str) -> NoReturn:
 
 @cache
 def _prepare() -> None:
-    """What is the same for every bot, and so can be done before the fork."""
+    """Do the set-up that is the same for every bot, and so can be done before the fork."""
     for stream in (sys.stdout, sys.stderr):
         assert isinstance(stream, io.TextIOWrapper)
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)

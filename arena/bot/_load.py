@@ -7,7 +7,7 @@ from types import ModuleType
 
 
 def load(source: str, filename: str, path: str, home: str) -> ModuleType:
-    """Tracebacks say `filename`, the author's name for the file. The module is always `bot`."""
+    """Run the source as the module `bot`. Tracebacks say `filename`, the author's name for it."""
     lines = [f"{line}\n" for line in source.split("\n")]
     linecache.cache[filename] = (len(source), None, lines, filename)
     module = sys.modules["bot"] = ModuleType("bot")

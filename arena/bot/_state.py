@@ -36,7 +36,7 @@ class State:
         rules: Rules = _DEFAULT,
         seed: int | None = None,
     ) -> Self:
-        """A round in which `opener`, and then each seat in turn, has made these bids.
+        """Start from a round in which `opener`, and then each seat in turn, has made these bids.
 
         An empty hand is a seat that is out. `palifico` defaults to what the rules say.
         """
@@ -50,7 +50,7 @@ class State:
 
     @classmethod
     def imagine(cls, view: View, seed: int | None = None) -> Self:
-        """The position that `view` shows, with the hidden dice rolled afresh."""
+        """Start from the position that `view` shows, with the hidden dice rolled afresh."""
         state = cls(view.players, view.rules, seed)
         game = state._game
         hands = list(_deal(seed).hands(view.round, view.dice_counts))
@@ -73,7 +73,7 @@ class State:
         return finished
 
     def view(self, seat: int | None = None) -> View:
-        """What a seat knows, by default the one on turn. Any other has no legal move."""
+        """Give a seat's view, by default that of the seat on turn. No other has a legal move."""
         game = self._game
         seat = game.seat if seat is None else range(len(game.hands))[seat]
         on_turn = seat == game.seat
@@ -97,7 +97,7 @@ class State:
         return View(hello, turn, history)
 
     def copy(self, seed: int | None = None) -> Self:
-        """An independent state. Its later rounds have the same dice, unless it gets a `seed`."""
+        """Make an independent copy, whose later rounds have the same dice unless given a `seed`."""
         twin = object.__new__(type(self))
         twin._game = self._game.copy(None if seed is None else _deal(seed))
         twin._shown = self._shown
@@ -137,11 +137,11 @@ class State:
 
     @property
     def places(self) -> tuple[int, ...]:
-        """By seat: 1 for the winner, and 0 for a seat that is still in."""
+        """Each seat's finishing place: 1 for the winner, and 0 for a seat that is still in."""
         return tuple(self._game.places)
 
     def _unseen_by(self, seat: int) -> tuple[Round, ...]:
-        """The rounds that have ended since the seat last moved."""
+        """Give the rounds that have ended since the seat last moved."""
         if any(bid.seat == seat for bid in self._game.bids):
             return ()
         for at in reversed(range(len(self._shown))):

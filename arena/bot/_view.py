@@ -17,7 +17,7 @@ class View:
     __slots__ = ("_chances", "_finished", "_hello", "_history", "_past", "_rounds", "_turn")
 
     def __init__(self, hello: Hello, turn: Turn[Any], history: History) -> None:
-        """Private: the arena makes views. This adds the turn's rounds to `history`."""
+        """Make a turn's view, and add its rounds to `history`. Only the arena calls this."""
         self._hello = hello
         self._turn = turn
         self._history = history
@@ -31,7 +31,7 @@ class View:
         return f"View({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
 
     def chance(self, bid: Bid | PlacedBid | tuple[int, int]) -> float:
-        """The exact probability that `bid` holds, given only your own dice."""
+        """Give the exact probability that `bid` holds, given only your own dice."""
         quantity, face = bid if isinstance(bid, (tuple, list)) else (bid.quantity, bid.face)
         if self._chances is None:
             turn = self._turn

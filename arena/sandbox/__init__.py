@@ -1,4 +1,4 @@
-"""Confined processes and their pipes. Nothing here knows Perudo.
+"""Runs confined processes and serves their pipes. Nothing here knows Perudo.
 
 `linux` confines; `portable` runs trusted programs anywhere. Both give a `process.Process`.
 """

@@ -25,7 +25,7 @@ def require_sandbox() -> None:
 
 
 def sandbox_obstacle() -> str | None:
-    """Why this machine can't confine a process, and what would mend that."""
+    """Say why this machine can't confine a process, and what would mend that."""
     if not sys.platform.startswith("linux"):
         return f"it needs Linux, and this is {platform.system()}"
     if sys.maxsize < 2**32:

@@ -1,4 +1,4 @@
-"""A process's output, capped."""
+"""Keeps a process's output, up to a limit."""
 
 # Enough for a start-up banner and a long traceback; small enough to keep for every match.
 KEPT_BYTES = 8 * 1024
@@ -24,6 +24,6 @@ class Log:
         return (self._head + gap + self._tail).decode(errors="replace")
 
     def since(self, size: int, limit: int = 2000) -> str:
-        """The end of what was written after the log had reached `size`."""
+        """Give the end of what was written after the log had reached `size`."""
         wanted = min(self.size - size, limit, KEPT_BYTES)
         return (self._head + self._tail)[-wanted:].decode(errors="replace") if wanted else ""

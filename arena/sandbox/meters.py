@@ -13,7 +13,7 @@ _TICK_SECONDS = 0.02
 
 
 class Meter:
-    """The clock on the wall, running only in the process's turn. This works on every system.
+    """Measures wall-clock time during the process's turns only. This works on every system.
 
     What was started may be a stub that starts the real program, as `python.exe` in a Windows
     virtual environment is. So the processes that it has started by its first reply count too.
@@ -45,7 +45,7 @@ class Meter:
         return self._seconds
 
     def is_idle(self) -> bool:
-        """Whether it is waiting in a way that `seconds` doesn't count."""
+        """Say whether the process is waiting in a way that `seconds` doesn't count."""
         return False
 
     def resident_bytes(self) -> int:
@@ -68,7 +68,7 @@ class Meter:
 
 
 class LinuxMeter(Meter):
-    """CPU time, since Linux tells a sleeping process from one that waits for a core."""
+    """Measures CPU time, since Linux tells a sleeping process from one that waits for a core."""
 
     def __init__(self, pid: int) -> None:
         super().__init__(pid)

@@ -46,7 +46,7 @@ class PortableLauncher:
 
 
 class PortableProcess:
-    """A thread serves each pipe, since Windows cannot wait on several."""
+    """An unconfined process. A thread serves each pipe, since Windows cannot wait on several."""
 
     def __init__(self, child: "subprocess.Popen[bytes]", log: Log) -> None:
         self.pid = child.pid

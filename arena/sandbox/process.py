@@ -1,4 +1,4 @@
-"""What to start, and what a started process offers, with or without the sandbox."""
+"""Defines what to start, and what a started process offers, with or without the sandbox."""
 
 from typing import Protocol
 
@@ -13,7 +13,7 @@ PATIENCE_SECONDS = 60.0
 
 
 def linux_cpu_clock(pid: int) -> int:
-    """The id of the clock that counts a process's CPU time, for `time.clock_gettime`."""
+    """Give the id of the clock that counts a process's CPU time, for `time.clock_gettime`."""
     return ~pid << 3 | 2
 
 
@@ -48,7 +48,7 @@ class Exit(Struct, frozen=True):
 
 
 class Process(Protocol):
-    """Any method raises `MachineError` if the process was lost through no act of its own."""
+    """A started process. Any method raises `MachineError` if it was lost by no act of its own."""
 
     pid: int
 
@@ -59,13 +59,13 @@ class Process(Protocol):
         """Wait for anything to happen, and return new output, or `None` if nothing did."""
 
     def pause(self) -> None:
-        """Keep it off the CPU until the next `send`."""
+        """Keep the process off the CPU until the next `send`."""
 
     def cpu_seconds(self) -> float:
-        """The CPU time of all its threads so far."""
+        """Give the CPU time that all the process's threads have used so far."""
 
     def is_idle(self) -> bool:
-        """Whether it is waiting by its own choice, and not for a core, a disk or the arena."""
+        """Say whether the process is waiting by choice, and not for a core, a disk or the arena."""
 
     def usage(self) -> Usage: ...
 
@@ -73,7 +73,7 @@ class Process(Protocol):
         """Send SIGUSR1, and say whether this system has it."""
 
     def stop(self) -> Exit:
-        """End it, move its unread output to the log, and free all that it held."""
+        """End the process, move its unread output to the log, and free all that it held."""
 
 
 class Launcher(Protocol):

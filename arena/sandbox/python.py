@@ -1,4 +1,4 @@
-"""The parts of this Python installation that a program gets."""
+"""Finds the parts of this Python installation that a program gets."""
 
 import importlib.util
 import os
@@ -34,7 +34,7 @@ def library_folder() -> Path:
 
 @cache
 def python_files() -> tuple[str, ...]:
-    """The standard library and NumPy.
+    """List the paths of the standard library and NumPy.
 
     The library is listed entry by entry because other packages often sit inside its folder.
     """
@@ -48,7 +48,7 @@ def python_files() -> tuple[str, ...]:
 
 
 def python_as_executable(source: str, home: Path) -> Command:
-    """The command that runs `source` under the rules for executables, not for Python bots."""
+    """Make a command that runs `source` under the rules for executables, not for Python bots."""
     return Command(
         home=str(home),
         argv=(os.path.realpath(sys.executable), "-BISc", source),
@@ -59,7 +59,7 @@ def python_as_executable(source: str, home: Path) -> Command:
 
 
 def loader_env() -> dict[str, str]:
-    """What another start of this Python needs, if it was built to find its own library by path."""
+    """Give the environment that this Python needs to start, if it finds its own library by path."""
     given = os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
     own = [path for path in given if os.path.isabs(path) and any(Path(path).glob("libpython3*"))]
     return {"LD_LIBRARY_PATH": os.pathsep.join(own)} if own else {}

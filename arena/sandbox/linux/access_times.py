@@ -15,7 +15,7 @@ _DAY = 24 * 60 * 60
 
 
 def pin(folder: str) -> None:
-    """Reset a program's own files. Under `relatime`, reading never moves a future time."""
+    """Set these files' access times in the future, where under `relatime` no read moves them."""
     for path, _ in _walk([folder]):
         os.utime(path, (_FAR_FUTURE, 0))
 

@@ -27,7 +27,7 @@ class ConfinedProcess:
         log: Log,
         reap: Callable[[int], Exit],
     ) -> None:
-        """It takes over `descriptors`, which begin with its input, output and error pipes."""
+        """Take over `descriptors`, which begin with the process's input, output and error pipes."""
         self.pid = pid
         self._descriptors = descriptors
         self._input, self._output, self._errors = pipes = descriptors[:3]
@@ -143,7 +143,7 @@ class ConfinedProcess:
         return dict(_STATUS_FIELD.findall(self._read_proc("status")))
 
     def _stat(self, name: str) -> list[bytes]:
-        """The fields of a `stat` file from the third on."""
+        """Read the fields of a `stat` file from the third on."""
         return self._read_proc(name).rpartition(b")")[2].split()
 
     def _read_proc(self, name: str) -> bytes:

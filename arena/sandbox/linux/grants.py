@@ -1,4 +1,4 @@
-"""The files that a confined process may open: its runtime's and its own."""
+"""Lists the files that a confined process may open: its runtime's and its own."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -24,14 +24,14 @@ def grants(command: Command) -> Iterator[tuple[str, int]]:
 
 
 def runtime_files(command: Command) -> tuple[str, ...]:
-    """The files and folders that every program of this kind shares."""
+    """List the files and folders that every program of this kind shares."""
     own = python.python_files() if command.module else ()
     return ("/etc/ld.so.cache", *_library_folders(), *own, *command.readable)
 
 
 @cache
 def _library_folders() -> tuple[str, ...]:
-    """Where this system keeps its C library, and so the other shared libraries."""
+    """Find where this system keeps its C library, and so the other shared libraries."""
     mapped = (line.split(maxsplit=5)[-1] for line in _own_maps())
     prefixes = ("libc.so", "libc-", "ld-")
     return tuple(

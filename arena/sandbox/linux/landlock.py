@@ -19,7 +19,7 @@ _ALL_SCOPES = 0b11  # signals and abstract sockets, from ABI 6
 
 
 def abi() -> int:
-    """The version to use, or 0 where there is no Landlock."""
+    """Give the Landlock version to use, or 0 where there is no Landlock."""
     try:
         offered = kernel.syscall(_CREATE_RULESET, None, 0, _ASK_VERSION)
     except OSError:
@@ -29,7 +29,7 @@ def abi() -> int:
 
 
 def ruleset(grants: Iterable[tuple[str, int]]) -> int:
-    """A descriptor for a ruleset that denies all but these rights beneath these paths."""
+    """Make a ruleset that allows only these rights beneath these paths, and give its descriptor."""
     version = abi()
     handled = struct.pack(
         "QQQ",

@@ -172,7 +172,7 @@ class _Template:
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:
-    """Our end, which waits only so long, and theirs."""
+    """Make a connected pair of sockets: our end, which has a timeout, and theirs."""
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     ours.settimeout(PATIENCE_SECONDS)
     return ours, theirs

@@ -1,4 +1,4 @@
-"""What the launcher, a template and a new child say to each other."""
+"""The messages that the launcher, a template and a new child send to each other."""
 
 import struct
 
@@ -18,7 +18,10 @@ GATED, CONFINED = b"gated", b"confined"
 
 
 class Order(Struct, frozen=True, array_like=True):
-    """Goes straight to the child, so that the template learns nothing that a later child sees."""
+    """Tells a new child what to run and how to confine itself.
+
+    It goes straight to the child, so that the template learns nothing that a later child sees.
+    """
 
     home: str
     argv: tuple[str, ...]

@@ -70,7 +70,7 @@ _SOCK_TYPE = 0xF
 
 @cache
 def program(executable: bool) -> bytes:
-    """The compiled filter, with `OWN_PID` where the process's id belongs."""
+    """Compile the filter, with `OWN_PID` where the process's id belongs."""
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 
@@ -99,7 +99,7 @@ def program(executable: bool) -> bytes:
 
 @cache
 def gate_program() -> bytes:
-    """The filter that makes an executable ask the arena's `Gate` for each thread and exec.
+    """Compile the filter that makes an executable ask the arena's `Gate` for each thread and exec.
 
     It is loaded first and by itself, because handing its listener to the arena takes `sendmsg`,
     which the allowlist forbids. Where two filters differ, the kernel takes the stricter answer.

@@ -1,4 +1,4 @@
-"""A waiting Python that forks and confines children, which is far faster than starting one.
+"""A waiting Python process that forks and confines children, far faster than starting Python.
 
 A child can read all that it inherits, so the template is started by exec and never sees a seed,
 a message or a bot's files. It has one thread. It reaps a child only when asked, so that the id
