@@ -100,7 +100,8 @@ def _remarks(table: Standings) -> list[str]:
     if table.rating_system != "trueskill":
         remarks.append(f"Rated by {table.rating_system}.")
     if table.disqualified:
-        remarks.append(f"Disqualified, with all their games: {', '.join(table.disqualified)}.")
+        void = text.counted(table.void_games, "game")
+        remarks.append(f"Disqualified, which makes {void} void: {', '.join(table.disqualified)}.")
     remarks += [f"{bot.name} is set aside. {bot.reason}" for bot in table.set_aside]
     if not table.sandboxed:
         remarks.append("Played without the sandbox.")

@@ -83,6 +83,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     bots: list[Standing]
     score: str
     cancelled: bool
+    void_games: int
     set_aside: list[SetAside]
 
     @property
@@ -127,11 +128,13 @@ def leaderboard(tx: Transaction, competition: Competition) -> Leaderboard:
     else:
         disqualified = [one.version.name for one in entered.values() if one.disqualified]
     aside = [one for one in entered.values() if competition.is_ladder and one.set_aside]
+    # A tournament's count is its progress, and a ladder's only says what its figures rest on.
+    played = summary.played_games - summary.void_games * competition.is_ladder
     standings = Standings(
         tournament=competition.number,
         complete=competition.complete,
-        played_games=summary.played_games,
-        planned_games=summary.played_games if competition.is_ladder else competition.games,
+        played_games=played,
+        planned_games=played if competition.is_ladder else competition.games,
         sandboxed=competition.sandboxed,
         seed_hash=competition.seed_hash or None,
         seed=competition.public_seed,
@@ -142,6 +145,7 @@ def leaderboard(tx: Transaction, competition: Competition) -> Leaderboard:
         bots=rows,
         score=summary.score,
         cancelled=competition.cancelled,
+        void_games=summary.void_games,
         set_aside=[SetAside(one.version.name, str(one.set_aside)) for one in aside],
     )
     cycles = [[ranked[bot].name for bot in cycle] for cycle in ranking.cycles]

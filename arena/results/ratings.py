@@ -119,8 +119,10 @@ def summarise(tx: Transaction, competition: Competition, competing: Sequence[int
     for _, after in tallies_after_each(tx, competition, unrated):
         tallies |= after
     outcomes, past = _evidence(tx, competition, competing, out)
+    void = matches.numbered(tx, competition, matches.played_by(tx, competition, out))
     return Summary(
         played_games=competition.played_games,
+        void_games=sum(match.games for match in void),
         score=competition.setup.score,
         disqualified=sorted(out),
         tallies={bot: tallies.get(bot, Tally()) for bot in competing},

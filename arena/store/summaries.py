@@ -16,6 +16,7 @@ class Summary(Struct, frozen=True):
     """All that a leaderboard shows of the games, from one moment."""
 
     played_games: int
+    void_games: int  # among those
     score: str
     disqualified: list[int]
     tallies: dict[int, Tally]  # of the ranked entrants

@@ -99,6 +99,7 @@ def test_a_disqualified_bot_stays_out_and_counts_for_nobody(target, arena):
     assert not [game for game in games[played:] if "cheat" in game["bots"]]
     clean = len([game for game in games if "cheat" not in game["bots"]])
     assert {bot["name"]: bot["games"] for bot in table["bots"]} == {"fair": clean, "other": clean}
+    assert (table["played_games"], table["void_games"]) == (clean, len(games) - clean)
     assert arena.json("stats", "fair")["bot"]["games"] == clean >= 8
     assert (table["disqualified"], statuses(arena)["cheat"]) == (["cheat"], "disqualified")
     assert "cheat,disqualified" in arena("grades").stdout

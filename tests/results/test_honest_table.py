@@ -42,7 +42,7 @@ def test_a_clear_winner_is_settled(samples):
     assert samples("head-to-head", "--format", "csv").stdout.startswith("bot,odds,random\nodds,,")
 
 
-def test_a_yardstick_does_not_depend_on_who_else_entered(samples):
+def test_a_result_against_fixed_opponents_does_not_depend_on_who_else_entered(samples):
     def row_of_bluffer(entrants):
         samples(*RUN, "--bots", entrants, "--against", "odds,odds", "--games", 12)
         table = samples.json("tournament", "--extend", 6)
