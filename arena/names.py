@@ -14,12 +14,12 @@ _BLANKS = re.compile(
 
 
 def is_invisible(name: str) -> bool:
-    """Whether it holds nothing but spaces, blanks and accents with no letter to sit on."""
+    """Say whether it holds only spaces, blanks and accents with no letter to sit on."""
     return all(unicodedata.category(char)[0] in "MZ" for char in _visible(name))
 
 
 def lookalike(name: str, others: Iterable[str]) -> str | None:
-    """The first of `others` that differs only by case, spacing, blanks or look-alike letters."""
+    """Find one of `others` that differs only by case, spacing, blanks or look-alike letters."""
     ours = _appearances(name)
     for other in others:
         if other != name and any(map(str.__eq__, ours, _appearances(other))):
@@ -29,7 +29,7 @@ def lookalike(name: str, others: Iterable[str]) -> str | None:
 
 @lru_cache(maxsize=16384)
 def _appearances(name: str) -> tuple[str, str]:
-    """Two forms, since "I" is a capital "i" and looks like "l", yet "i" and "l" are not alike."""
+    """Give two forms, since "I" is a capital "i" and looks like "l", but "i" does not."""
     plain = " ".join(unicodedata.normalize("NFKD", _visible(name)).split())
     return _skeleton(plain.casefold()), _skeleton(_skeleton(plain).casefold())
 
@@ -39,7 +39,7 @@ def _visible(name: str) -> str:
 
 
 def _skeleton(text: str) -> str:
-    """The text with one character standing for all that look alike, as in Unicode's UTS 39."""
+    """Put one character for all that look alike, as in Unicode's UTS 39."""
     return unicodedata.normalize("NFD", text.translate(_prototypes()))
 
 

@@ -55,7 +55,7 @@ class _Arena(click.Group):
 
 @contextlib.contextmanager
 def _exit_if_interrupted(ctx: click.Context) -> Iterator[None]:
-    """Left to click, an interrupt would have the exit status of a failure."""
+    """Exit with 130 on an interrupt, to which click would give the status of a failure."""
     try:
         with signals.unwrapped():
             yield

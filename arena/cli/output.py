@@ -40,7 +40,7 @@ def say(line: str = "") -> None:
 
 
 def paragraph(words: str) -> None:
-    """Wrapped to 80 columns, unless it holds something to copy."""
+    """Print words wrapped to 80 columns, unless they hold something to copy."""
     words = text.one_line(words)
     if "`" in words or words.startswith("Seed"):
         click.echo(words)
@@ -57,7 +57,7 @@ def warn(line: str) -> None:
 
 
 def quote(block: str, stderr: bool = False) -> None:
-    """A traceback or a log, indented so that it can't pass for the arena's own words."""
+    """Print a traceback or a log, indented so that it can't pass for the arena's own words."""
     if block.strip():
         click.echo(textwrap.indent(text.lines(block).strip("\n"), "    "), err=stderr)
 
@@ -97,7 +97,7 @@ class Name:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str | Name]]) -> None:
-    """A heading that starts with < is for text; other columns hold numbers."""
+    """Print a table. A heading that starts with < is for text; other columns hold numbers."""
     rows = list(rows)
     table = Table(box=None, pad_edge=False, header_style="bold")
     for at, heading in enumerate(header):

@@ -81,7 +81,7 @@ class Story:
         self._print("  ".join(f"{place}. {name}" for place, name in enumerate(order, 1)))
 
     def dice(self, hand: Hand, face: int | None = None, palifico: bool = False) -> Text:
-        """Each die's face and number, with those that count as `face` in brackets."""
+        """Draw each die's face and number, with those that count as `face` in brackets."""
         shown = Text()
         draws = self._console.encoding.startswith("utf")
         for die in sorted(hand):

@@ -13,7 +13,7 @@ from arena.referee.runner import BotRunner
 from arena.referee.trial import POSITIONS, run_trial
 from arena.sandbox.process import MB
 from arena.workbench import contender, sandbox_warnings, sources
-from arena.workbench.debug import Replayed, choose_seat, feed
+from arena.workbench.debug import Replayed, choose_seat, differences
 
 _CLOSE_TO_A_LIMIT = 0.5
 
@@ -99,24 +99,15 @@ def debug(path: Path, game: str, seat: str | None) -> None:
     output.note(f"{path} runs in this process, with no sandbox and no limits.")
     if len(games) <= wanted.game:
         output.warn("The file lacks earlier games of this match, so the bot's history is shorter.")
-    turns = differing = earlier = 0
-    failed = False
-    for turn in feed(path, games, chosen):
-        ours = turn.game is wanted
-        turns += ours
-        differing += ours and turn.differs
-        earlier += not ours and turn.differs
-        if (ours and turn.differs) or (turn.failure and (ours or not failed)):
-            _show(turn)
-        failed |= bool(turn.failure)
+    found = differences(path, games, chosen, _show)
     output.say(
         f"Game {wanted.id}, seat {chosen} ({wanted.bots[chosen]}): "
-        f"{differing} of {text.counted(turns, 'move')} differ from the record."
+        f"{found.differing} of {text.counted(found.turns, 'move')} differ from the record."
     )
     if games[:-1]:
         before = text.counted(len(games) - 1, "earlier game")
-        output.say(f"It was first shown {before} of the match, in which {earlier} differ.")
-    if failed:
+        output.say(f"It was first shown {before} of the match, in which {found.earlier} differ.")
+    if found.failed:
         click.get_current_context().exit(1)
 
 

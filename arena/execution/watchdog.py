@@ -37,7 +37,7 @@ class Watchdog:
             self._waiting = False
 
     def cause_of_death(self) -> str:
-        """The reason to give for a match whose worker has gone."""
+        """Give the reason why a match's worker has gone."""
         if self._stalled:
             return f"Its worker did nothing for {STALL_SECONDS:g} s, and was ended."
         return "Its worker was killed; is the machine short of memory?"

@@ -32,16 +32,16 @@ def log_to(path: str) -> None:
 
 class WorkerLog(Protocol):
     def attach(self) -> None:
-        """In the worker, before it logs."""
+        """Send the worker's records here. The worker calls it before it logs."""
 
     def abandon(self) -> None:
-        """In the worker, when nobody is left to read."""
+        """Stop waiting for records to be read. The worker calls it when nobody is left."""
 
     def started(self) -> None:
-        """In the main process, once the worker exists."""
+        """Let go of the worker's end. The main process calls it once the worker exists."""
 
     def close(self) -> None:
-        """In the main process, once the worker has ended."""
+        """Stop reading. The main process calls it once the worker has ended."""
 
 
 def open_worker_log(forks: bool) -> WorkerLog:

@@ -49,8 +49,8 @@ def _rank(rules: Rules, face: int) -> int:
 def bids_in(rules: Rules, palifico: bool, ranges: tuple[Range, ...]) -> tuple[Bid, ...]:
     """List every bid in the ranges, lowest first."""
     ladder = _ladder(rules, palifico, max((span.max for span in ranges), default=0))
-    rungs = sorted(rung for span in ranges for rung in ladder[span.face][span.min : span.max + 1])
-    return tuple([bid for _, bid in rungs])
+    steps = sorted(step for span in ranges for step in ladder[span.face][span.min : span.max + 1])
+    return tuple([bid for _, bid in steps])
 
 
 @lru_cache(maxsize=256)

@@ -28,7 +28,7 @@ def fit(
     past: Collection[int] = (),
     score: Score = "places",
 ) -> Estimate:
-    """Estimates the strengths of the `ranked` bots, reading `outcomes` once.
+    """Estimate the strengths of the `ranked` bots, reading `outcomes` once.
 
     The `fixed` opponents all have one known strength. The `past` bots are fitted but not ranked.
     Any other bot's seat is left out of the model, but its games still count toward the others' win
@@ -59,7 +59,7 @@ def fit(
 
 
 def agree(one: Estimate, other: Estimate) -> bool:
-    """Tells whether two estimates are equal, up to another machine's rounding.
+    """Tell whether two estimates are equal, up to another machine's rounding.
 
     A covariance that is not a whole number of doubles raises ValueError.
     """
@@ -81,7 +81,7 @@ def _close(one: Floats, other: Floats) -> bool:
 
 
 def _totals(games: Games) -> tuple[Floats, Floats, Floats]:
-    """Adds up each bot's games, its wins and its places."""
+    """Add up each bot's games, its wins and its places."""
     played, wins, places = np.zeros((3, games.indices))
     for deals in games:
         by_place = np.array([np.bincount(row, minlength=games.indices) for row in deals.finishers])
@@ -92,7 +92,7 @@ def _totals(games: Games) -> tuple[Floats, Floats, Floats]:
 
 
 def _head_to_head(games: Games) -> tuple[Ints, NDArray[np.bool_]]:
-    """Counts how often each ranked bot was ahead of each other, and tells if it clearly leads."""
+    """Count how often each ranked bot was ahead of each other, and tell if it clearly leads."""
     size = games.ranked
     ahead = np.zeros((size, size), np.intp)
     variance = np.zeros((size, size))  # of the lead, were the two equal

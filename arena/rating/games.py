@@ -88,6 +88,6 @@ class Deals:
         self.deal_set: Ints = deals[self.deal] // span
 
     def total(self, appearances: Ints, values: Floats | None = None) -> Floats:
-        """Adds up the values by appearance, or with no values counts each appearance."""
+        """Add up the values by appearance, or with no values counts each appearance."""
         weights = None if values is None else values.ravel()
         return np.bincount(appearances.ravel(), weights, len(self.bot)).astype(float)

@@ -42,7 +42,7 @@ class _Choices(NamedTuple):
 
 
 def fit_model(games: Games, score: Score) -> Model:
-    """Finds the likeliest log strengths, and their covariance."""
+    """Find the likeliest log strengths, and their covariance."""
     choices, deals = _gather(games, score)
     fitted = slice(games.fitted)
     prior = _PRIOR_PRECISION * np.eye(games.fitted)
@@ -62,7 +62,7 @@ def fit_model(games: Games, score: Score) -> Model:
 
 
 def _choices_in(deals: Deals, score: Score, left_out: int) -> Ints:
-    """Lists the appearances in each choice that the model counts, by member and choice."""
+    """List the appearances in each choice that the model counts, by member and choice."""
     places = range(len(deals.finishers))
     members = np.array(list(combinations(places, 2)) if score == "places" else [places]).T
     appearances: Ints = deals.appearances[members].reshape(len(members), -1)
@@ -101,7 +101,7 @@ def _surprises(chances: Floats) -> Floats:
 
 
 def _derivatives(choices: Iterable[_Choices], logs: Floats) -> tuple[Floats, Floats]:
-    """Gives the slope of the log likelihood, and its curvature, which is the information."""
+    """Give the slope of the log likelihood, and its curvature, which is the information."""
     size = len(logs)
     slope, links = np.zeros(size), np.zeros((size, size))
     for bots, times in choices:
@@ -117,7 +117,7 @@ def _derivatives(choices: Iterable[_Choices], logs: Floats) -> tuple[Floats, Flo
 def _noise(
     games: Games, score: Score, choices: Iterable[_Choices], logs: Floats, deals_of: Floats
 ) -> Floats:
-    """Estimates the covariance of the slope. A choice is as doubtful as its least seen bot."""
+    """Estimate the covariance of the slope. A choice is as doubtful as its least seen bot."""
     seen = np.maximum(deals_of, 1)
     seen[games.fitted :] = np.inf
     widen = student(np.maximum(seen - 1, 1)) / Z
@@ -134,7 +134,7 @@ def _noise(
 
 
 def _add_products(sums: Floats, deals: Deals, values: Floats) -> None:
-    """Adds, by pair of bots, the product of the values of each two appearances on one deal."""
+    """Add, by pair of bots, the product of the values of each two appearances on one deal."""
     size, deal, bot = len(sums), deals.deal, deals.bot
     if (deal[-1] + 1) * size < _DENSE * len(values):
         by_deal = np.zeros((deal[-1] + 1, size))

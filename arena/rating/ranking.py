@@ -39,7 +39,7 @@ class _Share(NamedTuple):
 
 
 def rank(estimate: Estimate, bots: Sequence[int]) -> Ranking:
-    """Ranks just these bots. One that the estimate doesn't cover is treated as having no games."""
+    """Rank just these bots. One that the estimate doesn't cover is treated as having no games."""
     wanted = set(bots)
     index = {bot: at for at, bot in enumerate(estimate.bots) if bot in wanted}
     played = {bot: at for bot, at in index.items() if estimate.log_strengths[at] is not None}
@@ -95,7 +95,7 @@ def _covariance(estimate: Estimate, among: list[int]) -> Floats:
 
 
 def _ahead(estimate: Estimate, among: list[int]) -> list[list[int]]:
-    """Picks out head-to-head counts. Index -1 stands for a bot that met nobody."""
+    """Pick out head-to-head counts. Index -1 stands for a bot that met nobody."""
     size = len(estimate.bots)
     counts = np.pad(np.array(estimate.ahead, np.intp).reshape(size, size), (0, 1))
     ahead: list[list[int]] = counts[np.ix_(among, among)].tolist()
@@ -103,7 +103,7 @@ def _ahead(estimate: Estimate, among: list[int]) -> list[list[int]]:
 
 
 def _shares(logs: Floats, covariance: Floats, against_fixed: bool) -> list[_Share]:
-    """Gives each bot's chance of finishing ahead of an opponent, or nothing if there is none.
+    """Give each bot's chance of finishing ahead of an opponent, or nothing if there is none.
 
     The interval is by the delta method, on the scale of log odds.
     """
@@ -126,7 +126,7 @@ def _logistic(log_odds: Floats) -> Floats:
 
 
 def _places(logs: Floats, covariance: Floats) -> list[_Place]:
-    """Gives each contender's rank, its range of ranks and its chance of being strongest.
+    """Give each contender's rank, its range of ranks and its chance of being strongest.
 
     A range grows from the bot's own rank, toward the side that has more of its draws left.
     """
@@ -147,7 +147,7 @@ def _places(logs: Floats, covariance: Floats) -> list[_Place]:
 
 
 def _draws_within(logs: Floats, covariance: Floats) -> Ints:
-    """Counts, by bot and by rank from 0, the draws in which it has that rank or a better one."""
+    """Count, by bot and by rank from 0, the draws in which it has that rank or a better one."""
     size = len(logs)
     # Unlike NumPy's newer generators, this one promises the same stream in every version.
     noise = np.random.RandomState(0).standard_normal((_DRAWS // 2, size))
@@ -170,7 +170,7 @@ def _games_factor(logs: Floats, covariance: Floats, p_first: Floats) -> float | 
 
 
 def _cycles(beats: Mapping[int, list[int]]) -> list[list[int]]:
-    """Finds a few cycles among the keys, each the shortest through a bot not yet named."""
+    """Find a few cycles among the keys, each the shortest through a bot not yet named."""
     bots = list(beats)
     bits = {bot: 1 << at for at, bot in enumerate(bots)}
     beaten = [sum(bits.get(other, 0) for other in beats[bot]) for bot in bots]
@@ -183,7 +183,7 @@ def _cycles(beats: Mapping[int, list[int]]) -> list[list[int]]:
 
 
 def _shortest_cycle(beaten: list[int], start: int) -> list[int] | None:
-    """Searches breadth first. Sets of bots are bits, which keeps a large field quick."""
+    """Search breadth first. Sets of bots are bits, which keeps a large field quick."""
     paths, seen = [[start]], 1 << start
     for path in paths:  # It grows as it is read.
         if beaten[path[-1]] >> start & 1:

@@ -17,7 +17,7 @@ _LEAST_SQUARES = 0.25
 
 
 def intervals(games: Games, *, played: Floats, wins: Floats) -> tuple[list[float], list[float]]:
-    """Gives the ranked bots' low bounds and high bounds, from each bot's games and wins."""
+    """Give the ranked bots' low bounds and high bounds, from each bot's games and wins."""
     squares, freedom, alone = np.zeros((3, games.indices))
     for deals in games:
         # Each of these is by appearance: one bot on one deal.
@@ -41,7 +41,7 @@ def intervals(games: Games, *, played: Floats, wins: Floats) -> tuple[list[float
 
 
 def student(freedom: Floats) -> Floats:
-    """Gives the 97.5th percentile of Student's t, to first order."""
+    """Give the 97.5th percentile of Student's t, to first order."""
     return Z * (1 + (Z**2 + 1) / (4 * freedom))
 
 

@@ -77,7 +77,7 @@ class Database:
 
     @contextlib.contextmanager
     def write(self) -> Iterator[Transaction]:
-        """All of it is stored, or none. One writer goes at a time, so keep it short."""
+        """Store all of a transaction, or none. One writer goes at a time, so keep it short."""
         self._require_writable()
         with self._transaction(writing=True) as tx:
             # It is this writer's turn, so whoever takes a lock after this check writes after it.
@@ -200,7 +200,7 @@ class Database:
 
 
 def _raise_any_interrupt_behind(error: BaseException | None) -> None:
-    """A driver that is interrupted in mid-call may fail as it tidies up. It is still a stop."""
+    """Raise the interrupt, if one made the driver fail as it tidied up."""
     while error:
         if isinstance(error, KeyboardInterrupt):
             raise error from None

@@ -37,7 +37,7 @@ def draft(
     check: bool,
     warn: Callable[[str], None],
 ) -> Draft:
-    """With `check`, each file that the settings list plays a trial."""
+    """Pick the field and the design. With `check`, each listed file plays a trial."""
     known: dict[str, Bot] = {}
     has_ladder = False
     if database:

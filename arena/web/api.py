@@ -39,7 +39,7 @@ def as_json(value: object, status: int = 200) -> Response:
 
 
 def as_file(name: str, content: bytes | str) -> Response:
-    """Always a download, so that no browser runs a bot's text as a page."""
+    """Answer with a download, so that no browser runs a bot's text as a page."""
     disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, headers=disposition, media_type="application/octet-stream")
 

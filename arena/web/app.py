@@ -8,6 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from arena import __version__
+from arena.contest.admission import TooOftenError
 from arena.contest.private import ForbiddenError
 from arena.contest.remote import Problem
 from arena.contest.uploads import NotAllowedError
@@ -25,6 +26,7 @@ _STATUSES: dict[type[Exception], int] = {
     NotFoundError: 404,
     NotAllowedError: 409,
     RefusedError: 422,
+    TooOftenError: 429,
 }
 _OUR_FAULT = "The arena could not do that, which is no fault of yours; tell the organiser."
 
@@ -54,6 +56,8 @@ async def _explain(request: Request, error: Exception) -> Response:
     else:
         answer = pages.page(site, "problem", status, problem=problem)
     answer.headers.update(getattr(error, "headers", None) or {})
+    if isinstance(error, TooOftenError):
+        answer.headers["Retry-After"] = str(error.seconds)
     return answer
 
 

@@ -1,17 +1,15 @@
-"""Admits uploads. Each is refused as early as it can be, and checks wait in a bounded queue."""
+"""Receives uploads. Each is refused as early as it can be, and checks wait in a queue."""
 
 import asyncio
-from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from math import ceil
-from time import monotonic
 
 from fastapi import HTTPException, Request
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
 
 from arena.contest import uploads
+from arena.contest.admission import Admission
 from arena.contest.remote import Receipt
 from arena.errors import UsageError
 from arena.programs.files import MAX_BYTES
@@ -21,10 +19,8 @@ from arena.store.database import Database
 from arena.store.values import now
 
 _CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
-_MOST_WAITING = 100
 _FORM_BYTES = 16 * 1024  # all of a form but its file
 _SENDING_SECONDS = 300
-_HOUR = 3600
 
 
 class Intake:
@@ -40,18 +36,15 @@ class Intake:
         self._refusal = refusal
         self._stored = stored
         self._checkers = ThreadPoolExecutor(_CHECKERS, "check")
-        self._busy: set[str] = set()
-        self._recent: dict[str, deque[float]] = defaultdict(deque)
+        self._admission = Admission(settings.uploads_per_hour)
 
     async def take(
         self, request: Request, owner: str, vouch: Callable[[FormData], None] | None = None
     ) -> Receipt:
-        """`vouch` may raise, once the form is read."""
+        """Read, check and store an upload. `vouch` may raise, once the form is read."""
         self._require_open()
         require_length(request, MAX_BYTES + _FORM_BYTES, f"A bot may take {MAX_BYTES // MB} MB.")
-        self._admit(owner)
-        self._busy.add(owner)
-        try:
+        with self._admission.admitted(owner):
             form = await read_form(request, files=1)
             try:
                 if vouch:
@@ -61,8 +54,6 @@ class Intake:
                 return await self._check(owner, form, now())
             finally:
                 await form.close()
-        finally:
-            self._busy.discard(owner)
 
     async def _check(self, owner: str, form: FormData, at: str) -> Receipt:
         file, label = form.get("file"), form.get("label")
@@ -85,23 +76,9 @@ class Intake:
         if why := self._refusal():
             raise HTTPException(403, why)
 
-    def _admit(self, owner: str) -> None:
-        recent, most = self._recent[owner], self._settings.uploads_per_hour
-        while recent and recent[0] < monotonic() - _HOUR:
-            recent.popleft()
-        if owner in self._busy:
-            raise _later("Your last upload is still being checked; wait for its result.", 5)
-        if len(recent) >= most:
-            wait = ceil(recent[0] + _HOUR - monotonic())
-            why = f"The limit is {most} uploads an hour; try again in {ceil(wait / 60)} min."
-            raise _later(f"{why} `arena check` runs the same trial at home.", wait)
-        if len(self._busy) >= _MOST_WAITING:
-            raise _later("Many uploads are waiting to be checked; try again in a minute.", 60)
-        recent.append(monotonic())
-
 
 def require_length(request: Request, most: int = _FORM_BYTES, limit: str = "") -> None:
-    """The server reads no more than a request declares, so this is a real bound."""
+    """Refuse a request that declares too much. The server reads no more than that."""
     declared = request.headers.get("content-length", "")
     if not declared.isdecimal() or "transfer-encoding" in request.headers:
         raise HTTPException(411, "The request must state its Content-Length.")
@@ -117,7 +94,3 @@ async def read_form(request: Request, files: int) -> FormData:
         raise HTTPException(408, "The form took too long to arrive; try again.") from None
     except ValueError:
         raise HTTPException(400, "The form is malformed; send multipart/form-data.") from None
-
-
-def _later(why: str, seconds: int) -> HTTPException:
-    return HTTPException(429, why, {"Retry-After": str(seconds)})

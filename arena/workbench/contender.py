@@ -27,7 +27,7 @@ class Contender(Struct, frozen=True):
 
 
 def find(word: str, open_database: OpenDatabase) -> Contender:
-    """A path wins over a submitted bot, and that over a sample."""
+    """Find a bot. A path wins over a submitted bot, and that over a sample."""
     if os.path.lexists(word):
         return _from_path(Path(word))
     word = unicodedata.normalize("NFC", word)
@@ -51,7 +51,7 @@ def find(word: str, open_database: OpenDatabase) -> Contender:
 
 
 def find_all(words: Sequence[str], open_database: OpenDatabase) -> list[Contender]:
-    """Different bots of one name take the words that they were asked for by."""
+    """Find each bot. Different bots of one name take the words that they were asked for by."""
     contenders = [find(word, open_database) for word in words]
 
     def clashes(one: Contender) -> bool:

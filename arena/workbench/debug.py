@@ -49,7 +49,30 @@ def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
     return seats[0]
 
 
-def feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
+class Differences(Struct):
+    turns: int = 0  # in the last game
+    differing: int = 0  # of those
+    earlier: int = 0  # that differ in the games before it
+    failed: bool = False
+
+
+def differences(
+    path: Path, games: Sequence[GameRecord], seat: int, show: Callable[[Replayed], None]
+) -> Differences:
+    """Count where the file plays otherwise. Show each such turn of the last game, or a failure."""
+    found = Differences()
+    for turn in _feed(path, games, seat):
+        last = turn.game is games[-1]
+        found.turns += last
+        found.differing += last and turn.differs
+        found.earlier += not last and turn.differs
+        if (last and turn.differs) or (turn.failure and (last or not found.failed)):
+            show(turn)
+        found.failed |= bool(turn.failure)
+    return found
+
+
+def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
     """Show the file each turn of the seat. The record's moves stand, whatever the file answers."""
     bot = read_submission(path, default_name(path))
     if bot.program.entry != "bot.py" or path.suffix.lower() == ".zip":

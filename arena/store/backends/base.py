@@ -22,7 +22,7 @@ class Backend(Protocol):
         """Get ready to migrate a database that is known to be the arena's, or empty."""
 
     def transaction(self, writing: bool) -> AbstractContextManager[Connection]:
-        """Readers get a snapshot, and writers take turns."""
+        """Open a transaction. Readers get a snapshot, and writers take turns."""
 
     def lock(self, key: int) -> AbstractContextManager[Callable[[], bool]]:
         """Try for a lock that ends with this process at the latest.
@@ -31,7 +31,7 @@ class Backend(Protocol):
         """
 
     def is_outage(self, error: Exception) -> bool:
-        """Whether the error means only that the database can't be reached just now."""
+        """Say whether the error means only that the database can't be reached just now."""
 
     def close(self) -> None: ...
 

@@ -93,7 +93,7 @@ class _RunLock:
         self._one_thread = threading.Lock()
 
     def hold(self) -> bool:
-        """Whether this process has the lock. If it finds another holding it, it gives up."""
+        """Say whether this process has the lock. If another holds it, give up."""
         with self._one_thread:
             try:
                 if self._session:

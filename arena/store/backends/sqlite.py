@@ -85,7 +85,7 @@ class SQLite:
             self._copy.cleanup()
 
     def _has(self, suffix: str) -> bool:
-        """Whether its write-ahead log (`-wal`), or that log's index (`-shm`), lies beside it."""
+        """Say whether its write-ahead log (`-wal`) or that log's index (`-shm`) is beside it."""
         return os.path.exists(f"{self._path}{suffix}")
 
     def _can_write(self) -> bool:
@@ -93,7 +93,7 @@ class SQLite:
         return has_index and os.access(self._path, os.W_OK)
 
     def _connect_to_read(self) -> sqlite3.Connection:
-        """Even a reader makes a log and its index if they are missing, unless it is told not to."""
+        """Connect without making a log and its index, as even a reader otherwise would."""
         uri, has_log, has_index = (
             f"{self._path.as_uri()}?mode=ro",
             *map(self._has, ("-wal", "-shm")),
@@ -109,7 +109,7 @@ class SQLite:
 
     @contextlib.contextmanager
     def _unchanged(self) -> Iterator[None]:
-        """A reader without the index takes no lock, so someone else may write under it."""
+        """Raise if the file changes under a reader, which takes no lock without the index."""
         unlocked = self.read_only and not self._copy and not self._has("-shm")
         before = unlocked and self._path.stat().st_mtime_ns
         try:
@@ -119,7 +119,7 @@ class SQLite:
                 raise ArenaError(f"{self.name} changed while it was being read", "try again.")
 
     def _move_to_a_copy(self) -> None:
-        """An older database that can't be written is migrated in a temporary copy."""
+        """Switch to a temporary copy, in which a read-only database can be migrated."""
         copy = tempfile.TemporaryDirectory(prefix="arena-")
         path = Path(copy.name, "copy.db")
         with (
