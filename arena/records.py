@@ -42,7 +42,6 @@ class MatchResult(Struct, frozen=True):
     number: int
     games: list[PlayedGame]
     seats: list[SeatReport]
-    cut_short: bool = False  # A seat passed the match's budget, so there are no games.
 
 
 class GameRecord(Struct, frozen=True, kw_only=True):

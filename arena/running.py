@@ -50,9 +50,9 @@ class Run:
         field: Mapping[int, Version],
         sandboxed: bool,
     ) -> None:
-        """`field` has the entrants by number, and may grow during the run."""
+        """Prepare a run. `field` has the entrants by number, and may grow during the run."""
         self._database = database
-        self._competition = competition
+        self._begun = self._competition = competition
         self._field = field
         self._sandboxed = sandboxed
         self._secret = seeds.new_seed()  # A ladder's dice are stored nowhere until they are played.
@@ -92,7 +92,7 @@ class Run:
     def _save(self) -> None:
         with self._database.write() if self._unsaved else self._database.read() as tx:
             stored = competitions.by_id(tx, self._competition.id)
-            if self._unsaved and not stored.cancelled:
+            if self._unsaved and not stored.gave_up(self._begun):
                 rows = self._add_rows(tx, stored) if stored.is_ladder else self._find_rows(tx)
                 added = matches.save(tx, stored, [self._sealed(*one) for one in rows])
                 competitions.count_played(tx, stored.id, added, self._sandboxed)

@@ -1,4 +1,4 @@
-"""The yardstick: JSON lines bounced off two Python children, with no game, sandbox or storage."""
+"""The baseline: JSON lines bounced off two Python children, with no game, sandbox or storage."""
 
 import json
 import os

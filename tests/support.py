@@ -93,7 +93,9 @@ class Played:
         return [unpack_play(game.play)[1] for game in self.result.games]
 
 
-def play(*bots, games=2, rules=None, sandboxed=True, runner=None, budget=None, **limits):
+def play(
+    *bots, games=2, rules=None, sandboxed=True, runner=None, budget=None, overran=None, **limits
+):
     """A match between these sources or paths. A lone bot gets a sound opponent."""
     paths = [bot if isinstance(bot, Path) else write_bot(bot) for bot in bots]
     paths += [write_bot()] * (len(paths) == 1)
@@ -110,7 +112,7 @@ def play(*bots, games=2, rules=None, sandboxed=True, runner=None, budget=None, *
     try:
         for bot in seated:
             used.install(bot.program, bot.archive)
-        return Played(play_match(match, used))
+        return Played(play_match(match, used, overran))
     finally:
         if not runner:
             used.close()

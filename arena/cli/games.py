@@ -10,7 +10,7 @@ from arena.cli import options, output, story
 from arena.errors import UsageError
 from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
-from arena.results.choose import choose
+from arena.results.choose import choose, named
 from arena.results.history import History
 from arena.sandbox.process import MB
 from arena.workbench import sources
@@ -85,11 +85,11 @@ def replay(game: str) -> None:
 
 @click.command()
 @click.argument("bot")
-@options.tournament_option("the latest that it entered")
+@options.competition_of_bot
 @_match_option
 @click.option("--all", "everything", is_flag=True, help="Show every fault and all output.")
 @options.common
-def logs(bot: str, number: int | None, match: int | None, everything: bool) -> None:
+def logs(bot: str, number: int | None, ladder: bool, match: int | None, everything: bool) -> None:
     """Show a bot's faults and what it printed.
 
     \b
@@ -99,7 +99,7 @@ def logs(bot: str, number: int | None, match: int | None, everything: bool) -> N
     limit = None if everything or match else _SHOWN_IN_LOGS
     with options.database().read() as tx:
         history = History(tx)
-        where = history.locate(bot, number)
+        where = history.locate(bot, named(tx, number, ladder))
         log = history.log(where, match, limit)
     totals, faults = log.totals, sum(log.totals.faults.values())
     output.say(

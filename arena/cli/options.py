@@ -24,6 +24,7 @@ from arena.programs.samples import sample_paths
 from arena.records import GameRecord
 from arena.results.choose import choose
 from arena.results.leaderboard import Leaderboard, leaderboard
+from arena.results.ratings import catch_up_after_migration
 from arena.settings.file import read_settings
 from arena.settings.model import DECLARATIONS, Settings, checked, overridden
 from arena.store.database import Database, NoDatabaseError
@@ -79,7 +80,10 @@ common = stack(
 
 
 def database(create: bool = False) -> Database:
-    return click.get_current_context().with_resource(Database(_target(), create))
+    opened = click.get_current_context().with_resource(Database(_target(), create))
+    if opened.migrated:
+        catch_up_after_migration(opened)
+    return opened
 
 
 def database_if_any() -> Database | None:
@@ -267,9 +271,9 @@ def machines(chosen: Settings) -> Machines:
     )
 
 
-competition = stack(
-    tournament_option(), click.option("--ladder", is_flag=True, help="The ladder's, instead.")
-)
+_ladder = click.option("--ladder", is_flag=True, help="The ladder's, instead.")
+competition = stack(tournament_option(), _ladder)
+competition_of_bot = stack(tournament_option("wherever it played last"), _ladder)
 
 
 def read_leaderboard(number: int | None, ladder: bool) -> Leaderboard:

@@ -55,6 +55,11 @@ def _print_table(board: Leaderboard) -> None:
         f"Strength is how often a bot {_STRENGTH[table.score]} an opponent. Its interval and the "
         "range of ranks are 95% sure. Best is the chance of being the strongest."
     )
+    if board.competition.is_ladder:
+        output.paragraph(
+            "Bots have met different opponents, perhaps at tables of different sizes. Strength "
+            "allows for that, and mean place and win rate do not."
+        )
     if any(bot.provisional for bot in table.bots):
         output.paragraph(f"? marks a provisional rank, with fewer than {PROVISIONAL_GAMES} games.")
     for remark in _remarks(table):

@@ -93,9 +93,11 @@ def cancel(number: int) -> None:
       arena cancel --tournament 2
     """
     found = start.cancel(options.database(), number)
-    output.say(
-        f"{found.title} is cancelled, after {found.played_games:,} of {found.games:,} games."
-    )
+    played = f"{found.played_games:,}"
+    if found.cancelled:
+        output.say(f"{found.title} is cancelled, after {played} of {found.games:,} games.")
+    else:
+        output.say(f"The extension is cancelled, so {found.label} is finished with {played} games.")
 
 
 def _refuse_clashes(

@@ -11,6 +11,7 @@ from arena.perudo import words
 from arena.programs import starters
 from arena.referee.runner import BotRunner
 from arena.referee.trial import POSITIONS, run_trial
+from arena.results.choose import named
 from arena.sandbox.process import MB
 from arena.workbench import contender, sandbox_warnings, sources
 from arena.workbench.debug import Replayed, choose_seat, differences
@@ -124,10 +125,10 @@ def _show(turn: Replayed) -> None:
 @click.command()
 @options.bot_argument("bot")
 @click.argument("file", required=False)
-@options.tournament_option("the latest that it entered")
+@options.competition_of_bot
 @options.format_option()
 @options.common
-def stats(bot: str, file: str | None, number: int | None, form: str) -> None:
+def stats(bot: str, file: str | None, number: int | None, ladder: bool, form: str) -> None:
     """Show how a bot plays, beside its opponents, from a tournament or a FILE of games.
 
     \b
@@ -135,13 +136,13 @@ def stats(bot: str, file: str | None, number: int | None, form: str) -> None:
       arena stats mybot
       arena stats mybot games.jsonl
     """
-    if file and number is not None:
-        raise UsageError("--tournament is for the database", "leave out it or the file.")
+    if file and (ladder or number is not None):
+        raise UsageError("--tournament and --ladder are for the database", "leave them out.")
     if file:
         found = sources.stats_in_file(bot, file)
     else:
         with options.database().read() as tx:
-            found = sources.stats_in_database(tx, bot, number)
+            found = sources.stats_in_database(tx, bot, named(tx, number, ladder))
     if form == "json":
         output.print_json(found)
         return

@@ -14,9 +14,8 @@ from arena import signals
 from arena.errors import MachineError
 from arena.execution.worker import Worker, require_runtimes, serve
 from arena.execution.worker_log import WorkerLog, open_worker_log
-from arena.execution.workers import Archives, Confinement, Lost
+from arena.execution.workers import Archives, Confinement, Reply
 from arena.programs.program import Program
-from arena.records import MatchResult
 from arena.referee.bot_files import new_temporary_folder
 from arena.referee.match import Match
 
@@ -51,8 +50,9 @@ class LocalWorkers:
     def require(self, programs: Iterable[Program]) -> None:
         require_runtimes(programs, self._confinement)
 
-    def free_hosts(self) -> list[str]:
-        return [HOST] * (self._size - sum(each.playing is not None for each in self._workers))
+    def free_hosts(self, spare: int = 0) -> list[str]:
+        busy = sum(each.playing is not None for each in self._workers)
+        return [HOST] * (self._size + spare - busy)
 
     def start(self, host: str, match: Match) -> None:
         free = next((each for each in self._workers if each.playing is None), None) or self._hire()
@@ -63,7 +63,7 @@ class LocalWorkers:
             if each.playing == number:
                 each.stop()
 
-    def wait(self, seconds: float) -> list[MatchResult | Lost]:
+    def wait(self, seconds: float) -> list[Reply]:
         busy = [each for each in self._workers if each.playing is not None]
         with contextlib.ExitStack() as watched:
             for each in busy:
@@ -72,7 +72,7 @@ class LocalWorkers:
         replies = []
         for each in (each for each in busy if each.pipe in ready):
             replies.append(each.receive())
-            if each.spent:
+            if each.spent and each.playing is None:
                 self._workers.remove(each)
                 each.close()
         return replies
@@ -95,7 +95,7 @@ class LocalWorkers:
         cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else set()
         if len(cores) != self._size:
             return None
-        return min(cores - {each.core for each in self._workers})
+        return min(cores - {each.core for each in self._workers}, default=None)
 
 
 class _LocalWorker(Worker):

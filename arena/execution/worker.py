@@ -23,7 +23,7 @@ from typing import IO, Any, Protocol, Self
 from arena import signals
 from arena.errors import ArenaError
 from arena.execution.watchdog import Watchdog
-from arena.execution.workers import Archives, Confinement, Lost
+from arena.execution.workers import Archives, Confinement, Lost, Overran, Reply
 from arena.programs.program import Program
 from arena.programs.runtimes import RUNTIMES
 from arena.records import MatchResult
@@ -96,13 +96,15 @@ class Worker:
         with self.watchdog.waiting(), contextlib.suppress(*_CLOSED):  # `receive` will find out.
             self._channel.send(job)
 
-    def receive(self) -> MatchResult | Lost:
+    def receive(self) -> Reply:
         assert self.playing is not None
         try:
             with self.watchdog.waiting():
-                reply: MatchResult | Lost = self._channel.recv()
+                reply: Reply = self._channel.recv()
         except _CLOSED:
             reply = Lost(self.playing, self.watchdog.cause_of_death())
+        if isinstance(reply, Overran):
+            return reply
         self.playing = None
         # Whatever went wrong, a new worker is free of it.
         self.spent |= isinstance(reply, Lost) or monotonic() - self._started > _LIFE_SECONDS
@@ -143,6 +145,10 @@ def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda:
         _thread.interrupt_main(signal.SIGTERM)
         jobs.put(None)
 
+    def send(reply: Reply) -> None:
+        with contextlib.suppress(OSError):  # The listener finds it closed too.
+            channel.send(reply)
+
     runner = None
     try:
         signals.leave_on_sigterm()
@@ -153,14 +159,13 @@ def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda:
                 runner = runner or BotRunner(
                     held.limits, held.sandboxed, held.duplicate_deals, within=folder
                 )
-                reply: MatchResult | Lost = _play(match, archives, runner)
+                reply: Reply = _play(match, archives, runner, send)
             except ArenaError as error:
                 reply = Lost(match.number, str(error))
             except Exception as error:
                 log.exception("match %d failed", match.number)
                 reply = Lost(match.number, f"The arena failed with {error!r}; the log has more.")
-            with contextlib.suppress(OSError):  # The listener finds it closed too.
-                channel.send(reply)
+            send(reply)
     finally:
         signals.ignore_sigterm()
         if runner:
@@ -168,16 +173,18 @@ def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _play(match: Match, archives: Mapping[str, bytes], runner: BotRunner) -> MatchResult:
+def _play(
+    match: Match, archives: Mapping[str, bytes], runner: BotRunner, send: Callable[[Reply], None]
+) -> MatchResult:
     log.info("match %d starts: %s", match.number, ", ".join(match.names))
     for program in match.programs:
         if program.digest in archives:
             runner.install(program, archives[program.digest])
-    result = play_match(match, runner)
+    result = play_match(match, runner, lambda seat: send(Overran(match.number, seat)))
     for report in result.seats:
         for fault in report.faults:
             log.info("match %d, game %d: %s", match.number, fault.game, fault.message)
-    log.info("match %d %s", match.number, "is cut short" if result.cut_short else "ends")
+    log.info("match %d ends", match.number)
     return result
 
 

@@ -26,15 +26,23 @@ class Lost(Struct, frozen=True):
     reason: str
 
 
+class Overran(Struct, frozen=True):
+    """Word from a match in play, that a seat has passed its budget."""
+
+    number: int
+    seat: int
+
+
+Reply = MatchResult | Lost | Overran
 Archives = Callable[[str], bytes]  # gives a program's files, by digest
 
 
 class Workers(Protocol):
     def require(self, programs: Iterable[Program]) -> None:
-        """Raise unless these programs can run here. Call it before any match is started."""
+        """Raise unless these programs can run here. The first call comes before any match."""
 
-    def free_hosts(self) -> list[str]:
-        """List the host of each worker that could start a match now."""
+    def free_hosts(self, spare: int = 0) -> list[str]:
+        """List the host of each worker that could start a match now, with so many to spare."""
 
     def start(self, host: str, match: Match) -> None:
         """Start a match. It comes back from `wait`, as a result or as lost."""
@@ -42,5 +50,5 @@ class Workers(Protocol):
     def break_off(self, number: int) -> None:
         """Stop a match that was started. It still comes back from `wait`."""
 
-    def wait(self, seconds: float) -> list[MatchResult | Lost]:
+    def wait(self, seconds: float) -> list[Reply]:
         """Give what has come back, after waiting up to `seconds` for anything."""

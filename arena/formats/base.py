@@ -5,6 +5,7 @@ from collections.abc import Callable, Container, Iterable
 
 from msgspec import Struct
 
+from arena.errors import MachineError
 from arena.records import MatchResult
 
 MATCH_GAMES = 10
@@ -19,7 +20,7 @@ class PlannedMatch(Struct, frozen=True, gc=False):
     seating: tuple[int, ...]
     deal_set: int  # Matches with the same one play the same deals.
     games: int
-    budget_seconds: float | None = None  # It is cut short if one bot takes longer in all.
+    budget_seconds: float | None = None  # The format is told of a bot that takes longer in all.
 
 
 class Format(ABC):
@@ -34,8 +35,8 @@ class Format(ABC):
         """Take in a match's result."""
 
     @abstractmethod
-    def put_back(self, match: PlannedMatch) -> None:
-        """Take back a match that was not played to its end."""
+    def put_back(self, match: PlannedMatch, seconds: float) -> None:
+        """Take back a match that was lost or broken off, after so many seconds."""
 
     @property
     @abstractmethod
@@ -45,6 +46,17 @@ class Format(ABC):
     def unwanted(self) -> list[PlannedMatch]:
         """List the matches in play that should be broken off."""
         return []
+
+    def overran(self, match: PlannedMatch, seat: int) -> None:  # noqa: B027 - few have budgets
+        """Take note that a seat has passed its match's budget. The match goes on."""
+
+    def needs_spare(self) -> bool:
+        """Say whether a match should start even though every worker is busy."""
+        return False
+
+    def give_up(self, match: PlannedMatch, reason: str) -> None:
+        """Deal with a match that was put back, and has been lost too often to try again."""
+        raise MachineError(reason)
 
 
 class Schedule(Format):
@@ -67,7 +79,7 @@ class Schedule(Format):
     def record(self, match: PlannedMatch, result: MatchResult) -> None:
         self._playing -= 1
 
-    def put_back(self, match: PlannedMatch) -> None:
+    def put_back(self, match: PlannedMatch, seconds: float) -> None:
         self._playing -= 1
         self._waiting.insert(0, match)
 

@@ -70,6 +70,7 @@ class RoundRobin(Struct, frozen=True, tag="round_robin"):
                     yield PlannedMatch(number, seating, deal_set, self.match_games)
 
     def _lap(self, random: Random, progress: Drawing) -> list[Table]:
+        progress(0)
         if self.sampled:
             size = (self.bots, self.table_size, self.tables_per_bot)
             tables = sample_tables(*size, random, lambda: progress(0))

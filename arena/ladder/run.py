@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from arena.execution.machines import Machines
 from arena.formats.ladder import Ladder
-from arena.ladder.field import Field
+from arena.ladder.lineup import Lineup
 from arena.results import ratings
 from arena.running import Run, archives_in
 from arena.settings.model import Settings
@@ -62,15 +62,15 @@ class _Keeper:
         self._ladder = ladder
         self._settings = settings
         self._machines = machines
-        self._field = Field(database, ladder, machines.warn)
+        self._lineup = Lineup(database, ladder, machines.warn)
         self._summarise_at = 0.0
 
     def keep_going(self) -> Iterator[Played | None]:
         form = self._patiently(self._new_format)
         while True:
-            self._patiently(self._field.read)
-            self._field.tell(form)
-            if not form.finished or self._field.wants_a_check():
+            self._patiently(self._lineup.read)
+            self._lineup.tell(form)
+            if not form.finished or self._lineup.wants_a_check():
                 yield from self._play(form)
             elif not self._patiently(lambda: ratings.advance(self._database, self._ladder.id)):
                 self._patiently(lambda: ratings.refresh(self._database, self._ladder.id))
@@ -92,26 +92,27 @@ class _Keeper:
 
     def _play(self, form: Ladder) -> Iterator[Played]:
         """Play until every bot has had its share. No worker outlasts that."""
-        field, machines, database = self._field, self._machines, self._database
-        duplicate_deals = not self._settings.independent_deals
+        lineup, machines, database = self._lineup, self._machines, self._database
         reported, report_at = self._ladder.played_games, 0.0
-        with machines.open(
-            self._ladder.setup.limits, duplicate_deals, archives_in(database)
-        ) as workers:
+        # Even with independent deals, a match that was lost is played again on the same ones.
+        with machines.open(self._ladder.setup.limits, True, archives_in(database)) as workers:
 
             def look_again() -> None:
-                field.read()
-                field.check(workers)
-                field.tell(form)
+                while form.unplayable:
+                    lineup.set_aside_for(*form.unplayable.pop())
+                lineup.read()
+                lineup.check(workers)
+                lineup.tell(form)
 
             workers.require([])  # If no bot at all can run, that stops the ladder.
-            field.doubt()
+            lineup.doubt()
             self._patiently(look_again)
-            run = Run(database, self._ladder, field.versions, machines.sandboxed)
+            form.recall(self._patiently(lineup.last_costs))
+            run = Run(database, self._ladder, lineup.versions, machines.sandboxed)
             for saved in run.play(form, workers):
                 self._ladder = saved.competition
                 if saved.after_a_loss:
-                    field.doubt()
+                    lineup.doubt()
                 self._patiently(look_again)
                 self._patiently(self._summarise_if_due)
                 games = self._ladder.played_games - reported

@@ -71,7 +71,7 @@ def _choices_in(deals: Deals, score: Score, left_out: int) -> Ints:
 
 
 def _gather(games: Games, score: Score) -> tuple[list[_Choices], Floats]:
-    """Collects the choices, and counts how many equal deals each bot's deals are worth."""
+    """Collect the choices, and count how many equal deals each bot's deals are worth."""
     choices: list[_Choices] = []
     duels = np.zeros((games.indices, games.indices))  # They repeat, so they are merged.
     made, squares = np.zeros((2, games.indices))
@@ -89,14 +89,14 @@ def _gather(games: Games, score: Score) -> tuple[list[_Choices], Floats]:
 
 
 def _chances(logs: Floats) -> Floats:
-    """Turns log strengths, by member and choice, into chances of winning."""
+    """Turn log strengths, by member and choice, into chances of winning."""
     strengths = np.exp(logs - logs.max(axis=0))
     chances: Floats = strengths / strengths.sum(axis=0)
     return chances
 
 
 def _surprises(chances: Floats) -> Floats:
-    """Subtracts each member's chance from its result, which is 1 for the winner and else 0."""
+    """Subtract each member's chance from its result, which is 1 for the winner and else 0."""
     return np.vstack([1 - chances[0], -chances[1:]])
 
 

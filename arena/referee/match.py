@@ -1,6 +1,7 @@
 """Plays a match of games between bots' processes."""
 
 import contextlib
+from collections.abc import Callable
 
 from msgspec import Struct
 
@@ -24,28 +25,29 @@ class Match(Struct, frozen=True):
     names: tuple[str, ...]
     programs: tuple[Program, ...]
     deal_keys: tuple[bytes, ...]
-    # The match is cut short once any one seat has been charged more than this.
-    budget_seconds: float | None = None
+    budget_seconds: float | None = None  # A seat that is charged more is reported, and plays on.
 
 
-class _OverBudgetError(Exception):
-    pass
+def play_match(
+    match: Match, runner: BotRunner, overran: Callable[[int], None] = lambda _: None
+) -> MatchResult:
+    """Play a match, and call `overran` at once with each seat that passes its budget.
+
+    If the arena fails, this raises `MachineError` and returns nothing of the match.
+    """
+    return runner.with_files(match.programs, lambda: _play_match(match, runner, overran))
 
 
-def play_match(match: Match, runner: BotRunner) -> MatchResult:
-    """Play a match. If the arena fails, this raises `MachineError` and returns nothing of it."""
-    return runner.with_files(match.programs, lambda: _play_match(match, runner))
-
-
-def _play_match(match: Match, runner: BotRunner) -> MatchResult:
+def _play_match(match: Match, runner: BotRunner, overran: Callable[[int], None]) -> MatchResult:
     seats, length = len(match.names), len(match.deal_keys)
     players: list[BotPlayer] = []
     games = []
-    budget = match.budget_seconds
+    budget, within_it = match.budget_seconds or 0, set(range(seats))
 
     def check_budget(_: Round | None) -> None:
-        if budget is not None and any(player.spent_seconds > budget for player in players):
-            raise _OverBudgetError
+        for seat in [seat for seat in within_it if players[seat].spent_seconds > budget]:
+            within_it.remove(seat)
+            overran(seat)
 
     with contextlib.ExitStack() as cleanup:
         for seat, (name, program) in enumerate(zip(match.names, match.programs, strict=True)):
@@ -54,10 +56,6 @@ def _play_match(match: Match, runner: BotRunner) -> MatchResult:
             cleanup.callback(players[-1].close)
         for number, key in enumerate(match.deal_keys):
             game = Game(match.rules, seats, KeyedDeal(key), number)
-            try:
-                play_game(game, players, None if budget is None else check_budget)
-            except _OverBudgetError:
-                reports = [player.close() for player in players]
-                return MatchResult(match.number, games=[], seats=reports, cut_short=True)
+            play_game(game, players, check_budget if budget else None)
             games.append(PlayedGame(tuple(game.places), pack_play(game.seeds, game.rounds)))
         return MatchResult(match.number, games, [player.close() for player in players])

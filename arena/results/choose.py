@@ -30,6 +30,11 @@ def choose(
     return max(found, key=lambda one: (one.id in entered, not one.cancelled, one.number or 0))
 
 
+def named(tx: Transaction, number: int | None, ladder: bool = False) -> Competition | None:
+    """Give the competition that was asked for, where the default is not one competition."""
+    return choose(tx, number, ladder) if ladder or number is not None else None
+
+
 def choose_tournament(tx: Transaction, number: int | None) -> Competition:
     """Give a tournament that is to be changed: this one, or the latest."""
     found = choose(tx, number, ladder=False)

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from arena.errors import ArenaError, Remedy
 from arena.results import ratings
+from arena.results.choose import named
 from arena.results.history import History
 from arena.store import bots, competitions, entrants
 from arena.store.database import Database
@@ -21,7 +22,8 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
     with database.write() as tx:
         bot = bots.find(tx, name)
         name = bot.current.name
-        only = None if number is None else History(tx).locate(name, number).competition
+        if only := named(tx, number):
+            History(tx).locate(name, only)  # It raises unless the bot played there.
         entries = defaultdict(list)
         for entry in entrants.entries_of(tx, name):
             entries[entry.competition_id].append(entry)

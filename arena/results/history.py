@@ -113,10 +113,11 @@ class History:
                 if (not before or game.id < before) and (game.id in faulty or not with_faults):
                     yield Appearance(game, entrant, void)
 
-    def locate(self, name: str, number: int | None, version: int | None = None) -> Located:
-        """Find a bot in that tournament, or else where it played last."""
+    def locate(
+        self, name: str, competition: Competition | None, version: int | None = None
+    ) -> Located:
+        """Find a bot in that competition, or else where it played last."""
         tx, name = self._tx, bots.find(self._tx, name).current.name
-        competition = None if number is None else competitions.tournament(tx, number)
         played = matches.latest_of(tx, name, version=version, competition=competition)
         places = [(match.competition_id, entrant) for match, entrant in islice(played, 1)]
         places += [  # where it has yet to play
@@ -147,12 +148,17 @@ class History:
             output=list(reports.output_of(tx, competition, entrant, limit, match)),
         )
 
-    def stats(self, where: Located) -> Stats:
-        """Study a bot's games in a tournament, or on the ladder, its latest games."""
+    def stats(self, name: str, asked: Competition | None, version: int | None = None) -> Stats:
+        """Study a bot's games in that competition, or else where it played last.
+
+        A ladder gives its latest games, and unless it was asked for, those from elsewhere too.
+        """
+        where = self.locate(name, asked, version)
         bot, competition = where.version, where.competition
-        if competition.is_ladder or competition.is_batch:
+        if competition.is_batch or (competition.is_ladder and not asked):
             return self.recent_stats(bot)
-        return self._study(bot, self.appearances(bot.name, competition=competition))
+        played = self.appearances(bot.name, version=bot.number, competition=competition)
+        return self._study(bot, played, RECENT_GAMES if competition.is_ladder else None)
 
     def recent_stats(self, bot: Version) -> Stats:
         """Study a version's latest games, wherever they were played."""
@@ -198,7 +204,7 @@ class History:
         """Give a bot's numbers in a competition, by version. Raises if a tournament lacks it."""
         name = bots.find(self._tx, name).current.name
         if not competition.is_ladder:
-            self.locate(name, competition.number)
+            self.locate(name, competition)
         entries = reversed(entrants.entries_of(self._tx, name))
         return {one.version: one.entrant for one in entries if one.competition_id == competition.id}
 

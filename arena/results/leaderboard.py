@@ -113,11 +113,11 @@ class Leaderboard(Struct, frozen=True):
         return describe_rules(setup.rules) + f", {setup.table_size} seats" * bool(setup.table_size)
 
 
-def leaderboard(tx: Transaction, competition: Competition) -> Leaderboard:
+def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False) -> Leaderboard:
     from arena.rating.ranking import rank  # NumPy is slow to import.
 
     ranked = ratings.ranked(tx, competition)
-    summary = ratings.summary_of(tx, competition, list(ranked))
+    summary = ratings.summary_of(tx, competition, list(ranked), may_lag)
     ranking = rank(summary.estimate, list(ranked))
     rows = [
         _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally())) for row in ranking.rows
@@ -172,7 +172,8 @@ def _first_place(rows: list[Standing], games_factor: float | None) -> FirstPlace
     running = [row for row in rows if row.p_first]
     likeliest = sorted(running, key=lambda row: -row.p_first)[:2]
     close = [r.name for r in running if r in likeliest or r.rank == 1 or r.p_first > 1 - SETTLED]
-    more = games_factor and _round_up((max(games_factor, _LEAST_FACTOR) - 1) * rows[0].games)
+    fewest = min((row.games for row in likeliest), default=0)
+    more = games_factor and _round_up((max(games_factor, _LEAST_FACTOR) - 1) * fewest)
     return FirstPlace(False, close, int(more) if more else None)
 
 

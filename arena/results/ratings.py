@@ -5,15 +5,17 @@ in the order of their matches. The stored tallies go up to the first match that 
 played, and a reader adds the few games beyond it.
 
 A summary holds the ranked entrants' tallies and the estimate that orders them, which is fitted to
-all the games at once. It is stored, and a reader works it out afresh if it is out of date. Only a
-large ladder's may lag, since its readers can't wait and the ladder soon replaces it.
+all the games at once. It is stored, and a reader works it out afresh if it is out of date. The site
+can't wait for that, so it takes a large ladder's as it is while the ladder is about to replace it.
 
 A game in which a disqualified entrant sat is void, and neither figure counts it.
 """
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import takewhile
+from time import time
 
 from msgspec.structs import replace
 
@@ -28,7 +30,7 @@ from arena.store.summaries import Summary
 from arena.store.values import DamagedError
 
 _MATCHES_A_STEP = 200
-_MAY_LAG_PAST_GAMES = 5000
+_LARGE_GAMES, _RECENT_SECONDS = 5000, 60
 # So many of a ladder's past versions are fitted, so that its cost does not grow with its age.
 _PAST_VERSIONS = 500
 
@@ -51,8 +53,9 @@ def advance(database: Database, competition_id: int) -> bool:
     with database.read() as tx:
         competition = competitions.by_id(tx, competition_id)
         ahead = matches.page(tx, competition, competition.rated_matches, limit=_MATCHES_A_STEP)
-        # A ladder never goes back to a match that it left unplayed.
-        ready = list(takewhile(lambda match: match.played or competition.is_ladder, ahead))
+        ready = list(
+            takewhile(lambda match: match.played or not competition.awaits(match.number), ahead)
+        )
         if not ready:
             return False
         out = entrants.disqualified(tx, competition_id)
@@ -91,10 +94,24 @@ def catch_up(database: Database, competition_id: int) -> None:
     refresh(database, competition_id)
 
 
-def summary_of(tx: Transaction, competition: Competition, competing: Sequence[int]) -> Summary:
+def catch_up_after_migration(database: Database) -> None:
+    """Store the summaries that a migration dropped, so that no reader has to work them out."""
+    with contextlib.suppress(DamagedError):  # Whoever reads what is damaged will be told.
+        with database.read() as tx:
+            found = [competitions.current_ladder(tx), *competitions.tournaments(tx)]
+        for competition in filter(None, found):
+            catch_up(database, competition.id)
+
+
+def summary_of(
+    tx: Transaction, competition: Competition, competing: Sequence[int], may_lag: bool
+) -> Summary:
     stored = summaries.get(tx, competition)
-    may_lag = competition.is_ladder and competition.played_games > _MAY_LAG_PAST_GAMES
-    if stored and (may_lag or is_up_to_date(tx, competition, stored, competing)):
+    if stored and may_lag and competition.is_ladder and competition.played_games > _LARGE_GAMES:
+        being_rated = competition.matches - competition.rated_matches > _MATCHES_A_STEP
+        if being_rated or time() - stored.made_at < _RECENT_SECONDS:
+            return stored
+    if stored and is_up_to_date(tx, competition, stored, competing):
         return stored
     return summarise(tx, competition, competing)
 
@@ -121,6 +138,7 @@ def summarise(tx: Transaction, competition: Competition, competing: Sequence[int
     outcomes, past = _evidence(tx, competition, competing, out)
     void = matches.numbered(tx, competition, matches.played_by(tx, competition, out))
     return Summary(
+        made_at=time(),
         played_games=competition.played_games,
         void_games=sum(match.games for match in void),
         score=competition.setup.score,

@@ -50,6 +50,8 @@ def problems(
         planned += (competition.matches - stored) * plan.design.match_games
     missing = sorted(set(range(1, stored + 1)) - found)
     yield from (f"Match {number} is missing." for number in missing)
+    if competition.dropped_games:  # Some of the rows are no longer among its games.
+        planned = competition.games
     if not missing and (planned, played) != (competition.games, competition.played_games):
         yield f"{competition.title} miscounts its games: {played} of {planned} are played."
     yield from _rating_problems(tx, competition, field)

@@ -59,6 +59,7 @@ class Competition(Struct, frozen=True):
     played_games: int
     rated_matches: int
     cancelled: bool
+    dropped_games: int
     plan: Plan | None
     # It stands for one batch of an older ladder, which is read as a tournament of its own.
     is_batch: bool = False
@@ -78,6 +79,15 @@ class Competition(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         return not self.is_ladder and self.played_games == self.games
+
+    def awaits(self, match: int) -> bool:
+        """Say whether a match with this number is still to be played, if it hasn't been."""
+        over = self.is_ladder or self.complete or self.cancelled
+        return not over and match > (self.plan.matches_before if self.plan else 0)
+
+    def gave_up(self, earlier: "Competition") -> bool:
+        """Say whether the matches that it awaited in an earlier state have been cancelled since."""
+        return self.cancelled or self.dropped_games > earlier.dropped_games
 
     @property
     def public_seed(self) -> str | None:
@@ -164,7 +174,7 @@ def add_plan(
 def reserve(tx: Transaction, competition_id: int, more_matches: int, more_games: int) -> int:
     """Count further matches in, and give the first of their games' ids."""
     counts = competitions.c
-    first_game = int(tx.scalar(select(func.sum(counts.games))) or 0) + 1
+    first_game = int(tx.scalar(select(func.sum(counts.games + counts.dropped_games))) or 0) + 1
     _update(
         tx, competition_id, matches=counts.matches + more_matches, games=counts.games + more_games
     )
@@ -182,6 +192,13 @@ def set_rated_matches(tx: Transaction, competition_id: int, through: int) -> Non
 
 def cancel(tx: Transaction, competition_id: int) -> None:
     _update(tx, competition_id, cancelled=True)
+
+
+def drop_extension(tx: Transaction, competition: Competition, last_match: int) -> None:
+    """End a tournament with the games that it has. `last_match` is the last that has a row."""
+    dropped = competition.dropped_games + competition.games - competition.played_games
+    counts = {"matches": last_match, "games": competition.played_games, "dropped_games": dropped}
+    _update(tx, competition.id, plan=None, **counts)
 
 
 def _add(tx: Transaction, setup: Setup, **values: object) -> int:

@@ -55,6 +55,7 @@ class Database:
         """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
         self._backend = backend_for(target)
         self.name = self._backend.name
+        self.migrated = False  # from an older revision, on opening and for good
         self._locks: dict[str, Callable[[], bool]] = {}
         self.patience_seconds: float = _OUTAGE_SECONDS  # how long an outage is waited out
         try:
@@ -191,6 +192,7 @@ class Database:
         with self._transaction(writing=True) as tx:
             config.attributes["connection"] = tx
             command.upgrade(config, "head")
+        self.migrated = revision is not None and not self._backend.read_only
 
     def _foreign(self) -> ArenaError:
         return ArenaError(

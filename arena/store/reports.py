@@ -100,6 +100,13 @@ def seconds_a_move(tx: Transaction, competition_id: int, among: Collection[int])
     return seconds / int(moves) if moves else None
 
 
+def last_seconds(tx: Transaction, competition_id: int, among: Collection[int]) -> dict[int, float]:
+    """Give the time that each of these entrants took for its moves in its last match."""
+    theirs = (seats.c.competition_id == competition_id, seats.c.entrant.in_(among))
+    query = select(seats.c.entrant, seats.c.seconds).where(*theirs).order_by(seats.c.match)
+    return {entrant: seconds for entrant, seconds in tx.execute(query)}  # noqa: C416 - it has `keys`
+
+
 def _seats_of(
     competition: Competition, entrant: int, match: int | None = None
 ) -> list[ColumnElement[bool]]:

@@ -81,6 +81,8 @@ competitions = Table(
     Column("number", Integer),  # a tournament's; a ladder has none
     Column("current", Boolean, nullable=False, server_default=false()),  # true of one ladder
     Column("cancelled", Boolean, nullable=False, server_default=false()),
+    # The games of cancelled extensions. They are not among `games`, but their ids stay reserved.
+    Column("dropped_games", BigInteger, nullable=False, server_default="0"),
     Column("plan", Text),  # JSON: how to draw up the matches that have no row yet
     Index("ix_competitions_number", "number", unique=True),
 )

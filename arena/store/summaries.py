@@ -15,6 +15,7 @@ from arena.store.values import DamagedError
 class Summary(Struct, frozen=True):
     """All that a leaderboard shows of the games, from one moment."""
 
+    made_at: float
     played_games: int
     void_games: int  # among those
     score: str

@@ -12,7 +12,7 @@ from arena.formats.round_robin import RoundRobin
 from arena.programs.submission import RefusedError, Submission
 from arena.settings.model import Settings
 from arena.settings.seats import default_table_size, seatable
-from arena.store import bots, competitions
+from arena.store import bots, competitions, owners
 from arena.store.bots import Bot, Version
 from arena.store.competitions import Design, Setup
 from arena.store.database import Database
@@ -39,11 +39,12 @@ def draft(
 ) -> Draft:
     """Pick the field and the design. With `check`, each listed file plays a trial."""
     known: dict[str, Bot] = {}
-    has_ladder = False
+    is_final = False
     if database:
         with database.read() as tx:
-            known, has_ladder = bots.by_name(tx), bool(competitions.current_ladder(tx))
-    field = choose_field(settings, known, has_ladder, warn)
+            known = bots.by_name(tx)
+            is_final = bool(competitions.current_ladder(tx) or owners.every(tx))
+    field = choose_field(settings, known, is_final, warn)
     seats = _table_size(settings, len(field.entrants))
     # Too few fixed opponents fill the table with copies of themselves.
     against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))

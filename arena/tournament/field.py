@@ -24,18 +24,19 @@ class Field(Struct, frozen=True):
 
 
 def choose_field(
-    settings: Settings, known: dict[str, Bot], has_ladder: bool, warn: Callable[[str], None]
+    settings: Settings, known: dict[str, Bot], is_final: bool, warn: Callable[[str], None]
 ) -> Field:
     """Find the bots that are listed, or else all the current ones.
 
-    Where there is a ladder the tournament is its final, and takes a disqualified bot only by name.
+    A contest's final takes a disqualified bot only by name.
     """
     against = [unicodedata.normalize("NFC", name) for name in settings.against or ()]
     if settings.bots is None and settings.listed is None:
         current = [bot for bot in known.values() if not bot.retired]
-        for name in (bot.current.name for bot in current if bot.disqualified and has_ladder):
-            warn(f"{name} is disqualified, so it is left out.")
-        stored = [bot.current for bot in current if not (bot.disqualified and has_ladder)]
+        for name in (bot.current.name for bot in current if bot.disqualified):
+            outcome = "so it is left out" if is_final else "but plays again until you retire it"
+            warn(f"{name} is disqualified, {outcome}.")
+        stored = [bot.current for bot in current if not (bot.disqualified and is_final)]
         field = Field([bot.name for bot in stored if bot.name not in against], [], stored, {})
     else:
         field = _listed(settings, known, warn)

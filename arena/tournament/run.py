@@ -60,7 +60,7 @@ def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> 
                 schedule = Schedule(_unplayed(database, tournament, progress))
                 run = Run(database, tournament, field, machines.sandboxed)
                 for saved in run.play(schedule, workers):
-                    progress.played(_require_on(saved.competition).played_games)
+                    progress.played(_require_on(saved.competition, tournament).played_games)
                 database.patiently(lambda: ratings.catch_up(database, tournament.id))
     return _still_on(database, tournament)
 
@@ -77,15 +77,17 @@ def _unplayed(
 
     def add(page: list[StoredMatch]) -> None:
         with database.write() as tx:
+            _require_on(competitions.by_id(tx, tournament.id), tournament)
             if matches.last_number(tx, tournament) < page[0].number:
                 matches.add(tx, page)
 
     def pages() -> Iterator[list[StoredMatch]]:
-        page, last = database.patiently(partial(read, 0))
+        plan = tournament.plan
+        page, last = database.patiently(partial(read, plan.matches_before if plan else 0))
         while page:
             yield page
             page, _ = database.patiently(partial(read, page[-1].number))
-        if (plan := tournament.plan) and last < tournament.matches:
+        if plan and last < tournament.matches:
             rest = islice(
                 _draw(database, tournament, plan, progress), last - plan.matches_before, None
             )
@@ -126,10 +128,11 @@ def _still_on(database: Database, tournament: Competition) -> Competition:
         with database.read() as tx:
             return competitions.by_id(tx, tournament.id)
 
-    return _require_on(database.patiently(read))
+    return _require_on(database.patiently(read), tournament)
 
 
-def _require_on(tournament: Competition) -> Competition:
-    if tournament.cancelled:
-        raise CancelledError(f"{tournament.title} was cancelled.")
-    return tournament
+def _require_on(now: Competition, earlier: Competition) -> Competition:
+    if now.gave_up(earlier):
+        what = now.title if now.cancelled else f"The extension of {now.label}"
+        raise CancelledError(f"{what} was cancelled.")
+    return now

@@ -89,11 +89,18 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
 
 
 def cancel(database: Database, number: int) -> Competition:
-    """Give up an unfinished tournament. Its games stay, and a process that runs it soon stops."""
+    """Give up a tournament's unplayed matches, and return it. A process that runs it soon stops.
+
+    If they are an extension's, the tournament is finished again, with all the games that it has.
+    """
     with database.write() as tx:
         tournament = choose_tournament(tx, number)
         _require_unfinished(tournament, "cancel")
-        competitions.cancel(tx, tournament.id)
+        if tournament.plan and tournament.plan.matches_before:
+            competitions.drop_extension(tx, tournament, matches.last_number(tx, tournament))
+        else:
+            competitions.cancel(tx, tournament.id)
+        tournament = competitions.by_id(tx, tournament.id)
     ratings.catch_up(database, tournament.id)
     return tournament
 

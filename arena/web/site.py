@@ -44,7 +44,7 @@ class Site:
         """Give a leaderboard, with its HTML."""
 
         def work() -> tuple[Leaderboard, str]:
-            found = self.read(lambda tx: leaderboard(tx, choose(tx, number, ladder)))
+            found = self.read(lambda tx: leaderboard(tx, choose(tx, number, ladder), may_lag=True))
             return found, self.renderer.render("_board", board=found)
 
         return self._boards.get((number, ladder), work)

@@ -10,6 +10,7 @@ from arena.errors import ArenaError, Remedy, UsageError
 from arena.records import GameRecord
 from arena.results.history import History
 from arena.store import bots
+from arena.store.competitions import Competition
 from arena.store.database import Database, Transaction
 
 
@@ -72,12 +73,12 @@ def stats_in_file(word: str, path: str) -> Stats:
     raise UsageError(f"{word!r} has no game in {path}", f"its bots are {text.listed(names, 8)}.")
 
 
-def stats_in_database(tx: Transaction, word: str, number: int | None) -> Stats:
+def stats_in_database(tx: Transaction, word: str, competition: Competition | None) -> Stats:
     """Study the bot that a name, NAME@VERSION or a path means."""
     known, history = bots.by_name(tx), History(tx)
     name, _, version = word.rpartition("@")
     if word not in known and name in known and version.isdecimal() and len(version) < 9:
-        return history.stats(history.locate(name, number, int(version)))
+        return history.stats(name, competition, int(version))
     stem = Path(word).stem
     name = stem if word not in known and stem in known else word
-    return history.stats(history.locate(name, number))
+    return history.stats(name, competition)

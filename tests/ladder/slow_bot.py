@@ -18,7 +18,7 @@ def slow_bot_holds_up_nobody(arena, *flags):
     arena("submit", "--no-check", write_bot(on_turn("time.sleep(3.1)"), "slow.py"), write_bot())
     run = spawn("ladder", "contest.toml", "--until-idle", "--log", "run.log", *flags)
     try:
-        wait_until(lambda: log().count(" starts") >= 4)  # Both workers are on their second try.
+        wait_until(lambda: log().count(" is slow") >= 2)  # It holds both workers.
         arena("submit", "--no-check", write_bot(name="newcomer.py"))
         wait_until(lambda: games_of("newcomer") >= 40)
         arena("retire", "slow")

@@ -1,4 +1,4 @@
-"""All the time that a bot is charged is counted, and a match may be held to a budget of it."""
+"""All the time that a bot is charged is counted, and a match may have a budget of it."""
 
 import pytest
 
@@ -28,21 +28,15 @@ def test_time_is_counted_once_however_it_was_spent(case, sandboxed):
         assert costly.spent_seconds < 0.39
 
 
-def test_a_match_stops_after_the_move_that_passes_its_budget():
-    result = play(on_turn(BURN), games=50, budget=0.5).result
-    assert (result.cut_short, result.games) == (True, [])
-    assert result.seats[0].moves == 3
-    assert result.seats[0].spent_seconds > 0.5 > result.seats[1].spent_seconds
+def test_a_seat_that_passes_the_budget_is_reported_once_and_plays_on():
+    overruns = []
+    source = f"import time\n{BURN}\n{PLAIN}"
+    free, held = play(source).result, play(source, budget=0.15, overran=overruns.append).result
+    assert overruns == [0]
+    assert held.games == free.games != []
 
 
 def test_faults_use_up_a_budget_too():
-    played = play(COSTLY["an exit"], games=50, budget=0.5)
-    assert played.result.cut_short
-    assert played.kinds == ["crash"] * 3
-
-
-def test_a_budget_that_is_kept_changes_nothing():
-    free, held = (play(PLAIN, budget=budget).result for budget in (None, 60))
-    assert not free.cut_short
-    assert not held.cut_short
-    assert held.games == free.games != []
+    overruns = []
+    assert play(COSTLY["an exit"], budget=0.3, overran=overruns.append).kinds == ["crash"] * 2
+    assert overruns == [0]

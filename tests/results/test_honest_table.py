@@ -2,6 +2,8 @@ import sqlite3
 from pathlib import Path
 
 from arena.programs.samples import samples_folder
+from arena.results import ratings
+from arena.results.leaderboard import leaderboard
 from arena.store import competitions
 from arena.store.database import Database
 from tests.support import SEED, write_bot
@@ -120,3 +122,23 @@ def test_an_extension_that_samples_tables_has_the_whole_judged_by_table(samples)
     assert not sampled()
     samples("tournament", "--extend", 3)
     assert sampled()
+
+
+def test_only_the_site_takes_a_large_ladders_summary_late_and_only_for_a_while(
+    samples, monkeypatch
+):
+    def games_shown(may_lag):
+        with Database("arena.db") as database, database.read() as tx:
+            board = leaderboard(tx, competitions.current_ladder(tx), may_lag)
+        return board.standings.played_games
+
+    Path("contest.toml").write_text("games = 2\nrule = { dice = 1 }")
+    samples("ladder", "contest.toml", "--until-idle")
+    before = games_shown(may_lag=False)
+    monkeypatch.setattr(ratings, "refresh", lambda *_: None)  # as if it were killed first
+    samples("ladder", "contest.toml", "--until-idle", "--games", 8)
+    assert games_shown(may_lag=True) > before
+    monkeypatch.setattr(ratings, "_LARGE_GAMES", 0)
+    assert games_shown(may_lag=False) > games_shown(may_lag=True) == before
+    monkeypatch.setattr(ratings, "_RECENT_SECONDS", 0)
+    assert games_shown(may_lag=True) > before

@@ -9,7 +9,7 @@ import sqlalchemy
 from alembic import command
 from alembic.config import Config
 
-from arena.store import competitions
+from arena.store import competitions, summaries
 from arena.store.database import Database
 from tests.release.frozen import DATA
 from tests.support import ROOT
@@ -50,6 +50,14 @@ def test_an_old_ladder_plays_on_and_new_tournaments_are_numbered_after_its_batch
     assert {game["tournament"] for game in after[len(before) :]} == {0}
     arena("verify", "--ladder")
     assert arena.json("tournament", "--bots", "bold,timid", "--games", 1)["tournament"] == 12
+
+
+def test_the_first_command_stores_the_summaries(arena):
+    shutil.copy(DATA / "contest.db", "arena.db")
+    arena("bots")
+    with Database("arena.db") as database, database.read() as tx:
+        found = [competitions.current_ladder(tx), *competitions.tournaments(tx)]
+        assert [bool(summaries.get(tx, one)) for one in found] == [True] * 5
 
 
 def test_a_bot_that_played_on_after_its_disqualification_is_out(arena):

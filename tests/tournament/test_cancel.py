@@ -58,3 +58,23 @@ def test_a_schedule_that_is_stored_page_by_page_resumes_to_the_same_end(samples,
     samples("verify")
     samples("tournament", "--resume")
     assert results(samples) == expected
+
+
+def test_giving_up_an_extension_leaves_the_tournament_finished(samples):
+    first = samples.json(*RUN, "--bots", "odds,random", "--games", 2, "--rule", "dice=1")
+    run = spawn("tournament", "--extend", 100_000, "--workers", 1)
+    try:
+        wait_until(lambda: samples.json("ratings")["played_games"] > 2)
+        assert "is finished with" in samples("cancel", "--tournament", 1).stdout
+        run.wait(60)
+    finally:
+        run.kill()
+    assert "The extension of tournament 1 was cancelled" in finish(run, status=1)
+    table = samples.json("ratings")
+    assert (table["complete"], table["cancelled"], table["seed"]) == (True, False, first["seed"])
+    samples("verify")
+
+    assert samples.json("tournament", "--extend", 4)["played_games"] == table["played_games"] + 4
+    samples("verify")
+    samples(*RUN, "--bots", "odds,random", "--games", 2)
+    assert samples.export()[0]["id"] == 2 + 100_000 + 4 + 1

@@ -15,12 +15,12 @@ from distributed import Client, Future, wait
 from arena.errors import ArenaError
 from arena.execution.cluster import service
 from arena.execution.cluster.address import is_private
-from arena.execution.workers import Archives, Confinement, Lost
+from arena.execution.workers import Archives, Confinement, Lost, Overran
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
 
-_decode_reply = msgspec.msgpack.Decoder(MatchResult | str).decode
+_decode_reply = msgspec.msgpack.Decoder(MatchResult | str | int).decode
 
 
 class FetchError(Exception):
@@ -61,19 +61,27 @@ class Agent:
     async def break_off(self, number: int) -> None:
         await self._run(service.break_off, self._key, number)
 
-    async def play(self, match: Match, archives: Archives) -> MatchResult | Lost:
+    async def play(
+        self, match: Match, archives: Archives, overran: Callable[[Overran], None]
+    ) -> MatchResult | Lost:
         for digest in {program.digest for program in match.programs}:
             if digest not in self._sent:
                 self._sent[digest] = asyncio.create_task(self._send(digest, archives))
             await self._sent[digest]
-        key = f"match-{match.number}-{secrets.token_hex(8)}"
-        job = msgspec.msgpack.encode(match)
-        task = self._submit(key, operator.call, self._lease, self._key, job)
+        reply = await self._ask(match.number, match)
+        while isinstance(reply, int):
+            overran(Overran(match.number, reply))
+            reply = await self._ask(match.number, match.number)
+        return Lost(match.number, reply) if isinstance(reply, str) else reply
+
+    async def _ask(self, number: int, job: Match | int) -> MatchResult | str | int:
+        key, packed = f"match-{number}-{secrets.token_hex(8)}", msgspec.msgpack.encode(job)
+        task = self._submit(key, operator.call, self._lease, self._key, packed)
         try:
-            reply: MatchResult | str = _decode_reply(await task)
+            reply: MatchResult | str | int = _decode_reply(await task)
         finally:
             task.release()
-        return Lost(match.number, reply) if isinstance(reply, str) else reply
+        return reply
 
     def dismiss(self) -> None:
         if self._lease:

@@ -22,7 +22,7 @@ from arena.errors import MachineError
 from arena.execution.cluster.address import Scheduler
 from arena.execution.cluster.agent import Agent
 from arena.execution.cluster.roster import Roster
-from arena.execution.workers import Archives, Confinement, Lost
+from arena.execution.workers import Archives, Confinement, Lost, Overran, Reply
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
@@ -50,7 +50,9 @@ class ClusterWorkers:
         self._client: Client | None = None
         self._roster: Roster
         self._playing: dict[int, Agent] = {}  # by match
-        self._news: queue.SimpleQueue[Future[MatchResult | Lost] | None] = queue.SimpleQueue()
+        self._news: queue.SimpleQueue[Future[MatchResult | Lost] | Overran | None] = (
+            queue.SimpleQueue()
+        )
 
     def __enter__(self) -> Self:
         # Whatever goes wrong, the arena says so itself, in a sentence.
@@ -73,18 +75,20 @@ class ClusterWorkers:
             self._schedule(self._roster.require(one_of_each)).result()
             return
         self._client = self._schedule(self._connect()).result()
-        self._roster = Roster(self._client, one_of_each, self._confinement, self._warn, self._wake)
+        self._roster = Roster(
+            self._client, one_of_each, self._confinement, self._warn, self._news.put
+        )
         self._watching = self._schedule(self._roster.watch())
         self._watching.add_done_callback(self._wake)
         while not self._roster.ready:
             self.wait(1)
 
-    def free_hosts(self) -> list[str]:
+    def free_hosts(self, spare: int = 0) -> list[str]:
         """List a host for each idle thread, the least busy worker's first."""
         busy = Counter(self._playing.values())
         ready = self._roster.ready
-        idle = [(at, agent) for agent in ready for at in range(busy[agent], agent.threads)]
-        room = self._size - len(self._playing) if self._size else None
+        idle = [(at, agent) for agent in ready for at in range(busy[agent], agent.threads + spare)]
+        room = max(self._size + spare - len(self._playing), 0) if self._size else None
         self._offered = [agent for _, agent in sorted(idle, key=lambda slot: slot[0])]
         return [str(agent.host) for agent in self._offered[:room]]
 
@@ -98,12 +102,15 @@ class ClusterWorkers:
     def break_off(self, number: int) -> None:
         self._schedule(self._roster.break_off(self._playing[number], number))
 
-    def wait(self, seconds: float) -> list[MatchResult | Lost]:
-        replies = []
+    def wait(self, seconds: float) -> list[Reply]:
+        replies: list[Reply] = []
         with contextlib.suppress(queue.Empty):
             while True:
-                if played := self._news.get(timeout=seconds):
-                    replies.append(played.result())
+                news = self._news.get(timeout=seconds)
+                if isinstance(news, Overran):
+                    replies.append(news)
+                elif news:
+                    replies.append(news.result())
                     del self._playing[replies[-1].number]
                 seconds = 0
         if not replies and self._watching.done():

@@ -12,7 +12,7 @@ from distributed import Client
 from arena import text
 from arena.errors import ArenaError, MachineError
 from arena.execution.cluster.agent import Agent, FetchError
-from arena.execution.workers import Archives, Confinement, Lost
+from arena.execution.workers import Archives, Confinement, Lost, Overran
 from arena.programs.program import Program
 from arena.records import MatchResult
 from arena.referee.match import Match
@@ -33,7 +33,7 @@ class Roster:
         programs: list[Program],
         confinement: Confinement,
         warn: Callable[[str], None],
-        changed: Callable[[], None],
+        tell: Callable[[Overran | None], None],
     ) -> None:
         self.ready: tuple[Agent, ...] = ()  # replaced whole, so that any thread may read it
         self._client = client
@@ -41,7 +41,7 @@ class Roster:
         self._confinement = confinement
         self._broken_off: set[int] = set()
         self._warn = warn
-        self._changed = changed
+        self._tell = tell  # of an overrun, or with None that a worker has joined
         self._agents: dict[str, Agent] = {}
         self._tasks: dict[Agent, set[asyncio.Task[object]]] = {}
         self._failures: Counter[str] = Counter()
@@ -96,7 +96,7 @@ class Roster:
         if agent not in self._tasks:
             return left
         log.info("match %d starts on %s: %s", match.number, agent.name, ", ".join(match.names))
-        task = self._spawn(agent, agent.play(match, archives))
+        task = self._spawn(agent, agent.play(match, archives, self._tell))
         await asyncio.wait([task])
         if task.cancelled():
             return left
@@ -137,7 +137,7 @@ class Roster:
         else:
             log.info("worker %s joins with %d threads", agent.name, agent.threads)
             self.ready += (agent,)
-            self._changed()
+            self._tell(None)
 
     def _fail(self, agent: Agent, reason: str, start_over: bool) -> None:
         if agent not in self._tasks:

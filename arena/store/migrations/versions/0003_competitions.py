@@ -35,12 +35,13 @@ def _alter_tables() -> None:
         ("competitions", sa.Column("number", sa.Integer())),
         ("competitions", _flag("current")),
         ("competitions", _flag("cancelled")),
+        ("competitions", _count("dropped_games", sa.BigInteger())),
         ("competitions", sa.Column("plan", sa.Text())),
         ("entrants", sa.Column("set_aside", sa.Text())),
         ("matches", sa.Column("seed", sa.Text())),
         ("matches", sa.Column("played_at", sa.Text())),
         ("matches", sa.Column("batch", sa.Integer())),
-        ("matches", sa.Column("before_batch", sa.Integer(), nullable=False, server_default="0")),
+        ("matches", _count("before_batch", sa.Integer())),
     ):
         op.add_column(table, column)
     op.create_index("ix_competitions_number", "competitions", ["number"], unique=True)
@@ -201,6 +202,10 @@ def _fold_batch(batch: sa.Row[*tuple[Any, ...]], new: int, before: int) -> None:
 
 def _flag(name: str) -> sa.Column[bool]:
     return sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+
+
+def _count(name: str, kind: sa.Integer) -> sa.Column[int]:
+    return sa.Column(name, kind, nullable=False, server_default="0")
 
 
 def _run(statement: str, **values: object) -> sa.CursorResult[*tuple[Any, ...]]:

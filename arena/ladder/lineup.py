@@ -5,10 +5,11 @@ from time import monotonic
 
 from arena.errors import ArenaError
 from arena.execution.workers import Workers
+from arena.formats.base import PlannedMatch
 from arena.formats.ladder import Ladder
 from arena.results import ratings
 from arena.running import archives_in
-from arena.store import competitions, entrants, owners
+from arena.store import competitions, entrants, owners, reports
 from arena.store.bots import Version
 from arena.store.competitions import Competition
 from arena.store.database import Database
@@ -17,7 +18,7 @@ from arena.store.values import DamagedError
 _RETRY_SECONDS = 30
 
 
-class Field:
+class Lineup:
     def __init__(
         self, database: Database, ladder: Competition, warn: Callable[[str], None]
     ) -> None:
@@ -54,21 +55,22 @@ class Field:
         """Set aside each bot that the workers can't run, and take back each that they now can."""
         self._runtimes = {name: None for name, error in self._runtimes.items() if not error}
         for number in self._due(self._active.keys() - self._sound):
-            bot = self._active[number]
-            if error := self._obstacle(bot, workers):
-                self._retry_at[number] = monotonic() + _RETRY_SECONDS
-            else:
-                self._sound.add(number)
-            reason = error.without_hint if error else None  # A hint may hold this machine's paths.
-            if reason != self._reasons.get(number):
-                self._warn(f"{bot.name} is set aside. {error}" if error else f"{bot.name} is back.")
-                with self._database.write() as tx:
-                    entrants.set_aside(tx, self._ladder.id, number, reason)
+            self._judge(number, self._obstacle(self._active[number], workers))
+
+    def set_aside_for(self, match: PlannedMatch, reason: str) -> None:
+        """Set aside the bots of a match that kept being lost: the new ones, if it has any."""
+        new = [number for number in match.seating if not self._games.get(number)]
+        for number in new or match.seating:
+            self._judge(number, ArenaError("The machine kept failing to play its match", reason))
 
     def doubt(self) -> None:
         """Have the next check look at every bot again."""
         self._sound.clear()
         self._runtimes.clear()
+
+    def last_costs(self) -> dict[int, float]:
+        with self._database.read() as tx:
+            return reports.last_seconds(tx, self._ladder.id, self._active)
 
     def wants_a_check(self) -> bool:
         return bool(self._due(number for number, reason in self._reasons.items() if reason))
@@ -79,6 +81,20 @@ class Field:
         form.update(
             {bot: owners.name_stem(self._active[bot].name) for bot in playable}, self._games
         )
+
+    def _judge(self, number: int, error: ArenaError | None) -> None:
+        if error:
+            self._retry_at[number] = monotonic() + _RETRY_SECONDS
+            self._sound.discard(number)
+        else:
+            self._sound.add(number)
+        reason = error.without_hint if error else None  # A hint may hold this machine's paths.
+        if reason != self._reasons.get(number):
+            name = self.versions[number].name
+            self._warn(f"{name} is set aside. {error}" if error else f"{name} is back.")
+            with self._database.write() as tx:
+                entrants.set_aside(tx, self._ladder.id, number, reason)
+            self._reasons[number] = reason
 
     def _due(self, numbers: Iterable[int]) -> list[int]:
         """Leave out the bots that failed a check too recently for another."""
