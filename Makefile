@@ -11,7 +11,7 @@ demo: .venv/.arena
 # The tests start hundreds of Pythons, and each would otherwise have to compile the arena.
 test: .venv/.test
 	$(BIN)/python -m compileall -q arena
-	$(BIN)/pytest -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 """The `arena` command: arguments, rendering and exit statuses."""
 
 import gc
+import os
 import sys
 
 from arena import signals
@@ -9,6 +10,8 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    # The workers have the cores, and more threads would only spin as they waited for one.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with signals.interrupting(), signals.unwrapped():
             gc.disable()  # What the imports make lasts to the end, so collecting only costs time.

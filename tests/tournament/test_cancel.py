@@ -5,11 +5,15 @@ from tests.support import spawn, wait_until
 from tests.tournament.runs import RUN, finish, results, unbroken
 
 
+def games_in_all(arena):
+    return sum(one["played_games"] for one in arena.json("tournaments")["tournaments"])
+
+
 def test_a_running_tournament_can_be_given_up_and_keeps_its_games(target, samples):
     first = samples.json(*RUN, "--bots", "odds,random", "--games", 2)
     run = spawn("tournament", "--bots", "odds,random", "--games", 1_000_000, "--workers", 1)
     try:
-        wait_until(lambda: samples.json("ratings")["tournament"] == 2 and samples.export())
+        wait_until(lambda: games_in_all(samples) > 2)
         assert "is cancelled" in samples("cancel", "--tournament", 2).stdout
         run.wait(60)
     finally:
@@ -64,7 +68,7 @@ def test_giving_up_an_extension_leaves_the_tournament_finished(samples):
     first = samples.json(*RUN, "--bots", "odds,random", "--games", 2, "--rule", "dice=1")
     run = spawn("tournament", "--extend", 100_000, "--workers", 1)
     try:
-        wait_until(lambda: samples.json("ratings")["played_games"] > 2)
+        wait_until(lambda: games_in_all(samples) > 2)
         assert "is finished with" in samples("cancel", "--tournament", 1).stdout
         run.wait(60)
     finally:
