@@ -1,8 +1,6 @@
 """What a ladder's age costs, and what a slow bot costs a newcomer."""
 
-import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
@@ -67,16 +65,11 @@ def _has_played(database: Database, name: str) -> bool:
 
 def _pass(database: Path, uploads: bool, turn: int) -> tuple[float, float]:
     if uploads:
-        Path("upload.py").write_text(f"# {turn}{rig.TRIVIAL}")
+        Path("upload.py").write_text(f"# upload {turn}{rig.TRIVIAL}")
         rig.timed(database, "submit", "--no-check", "upload.py", "--name", "bot-aaa")
-    started = perf_counter()
-    with subprocess.Popen(
-        rig.command(database, *_PASS), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    ) as run:
-        _, status, used = os.wait4(run.pid, 0)
-        assert run.stderr
-        assert (status, b"Played" in run.stderr.read()) == (0, uploads)
-    return perf_counter() - started, used.ru_maxrss / 1024
+    seconds, peak_mb, said = rig.measured(database, *_PASS)
+    assert ("Played" in said) == uploads
+    return seconds, peak_mb
 
 
 def _ladder_with(past: int) -> Path:

@@ -89,22 +89,27 @@ def field(bots: int | None) -> Path:
 
 def tournament(bots: int | None, games: int, *flags: object, cores: int = 1) -> Run:
     database = Path(shutil.copy(field(bots), f"run-{next(_numbers)}.db"))
-    words = command(database, "tournament", "--games", games, "--seed", "benchmark", *flags)
-    peak_kib = [0]
     with on_cores(cores):
-        started = perf_counter()
-        with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
-            threading.Thread(target=_watch_memory, args=(run, peak_kib)).start()
-            said = run.communicate()[1]
-        seconds = perf_counter() - started
-    assert run.returncode == 0, said.decode()
+        words = ("tournament", "--games", games, "--seed", "benchmark", *flags)
+        seconds, peak_mb, _ = measured(database, *words)
     with contextlib.closing(sqlite3.connect(database)) as stored:
         played, moves, faults = stored.execute(
             "SELECT played_games, (SELECT sum(moves) FROM seats), (SELECT count(*) FROM faults) "
             "FROM competitions"
         ).fetchone()
     assert not faults, "A run with faults measures something else."
-    return Run(seconds, played, moves, peak_kib[0] / 1024, database)
+    return Run(seconds, played, moves, peak_mb, database)
+
+
+def measured(database: Path, *words: object) -> tuple[float, float, str]:
+    """Run a command, and give its seconds, its own process's peak megabytes and what it said."""
+    peak_kib, started = [0], perf_counter()
+    line = command(database, *words)
+    with subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:
+        threading.Thread(target=_watch_memory, args=(run, peak_kib)).start()
+        said = run.communicate()[1].decode()
+    assert run.returncode == 0, said
+    return perf_counter() - started, peak_kib[0] / 1024, said
 
 
 def _watch_memory(run: "subprocess.Popen[bytes]", peak_kib: list[int]) -> None:
