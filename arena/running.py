@@ -35,11 +35,7 @@ class Saved(Struct, frozen=True):
 
 
 def archives_in(database: Database) -> Archives:
-    def read(digest: str) -> bytes:
-        with database.read() as tx:
-            return bots.archive(tx, digest)
-
-    return lambda digest: database.patiently(lambda: read(digest))
+    return lambda digest: database.read_patiently(lambda tx: bots.archive(tx, digest))
 
 
 class Run:

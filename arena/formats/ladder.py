@@ -94,9 +94,8 @@ class Ladder(Format):
             self._used[self._owners[bot]] += report.spent_seconds + _REFEREE_SECONDS * match.games
 
     def put_back(self, match: PlannedMatch, seconds: float) -> None:
-        for bot in self._playing.pop(
-            match
-        ):  # Replacing a bot in mid-match saves its owner nothing.
+        # Replacing a slow bot in mid-match saves its owner no time.
+        for bot in self._playing.pop(match):
             self._used[self._owners[bot]] += seconds
         self._waiting += [match] * self._active.issuperset(match.seating)
 

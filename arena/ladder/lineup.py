@@ -69,8 +69,9 @@ class Lineup:
         self._runtimes.clear()
 
     def last_costs(self) -> dict[int, float]:
-        with self._database.read() as tx:
-            return reports.last_seconds(tx, self._ladder.id, self._active)
+        return self._database.read_patiently(
+            lambda tx: reports.last_seconds(tx, self._ladder.id, self._active)
+        )
 
     def wants_a_check(self) -> bool:
         return bool(self._due(number for number, reason in self._reasons.items() if reason))

@@ -66,7 +66,7 @@ class _Keeper:
         self._summarise_at = 0.0
 
     def keep_going(self) -> Iterator[Played | None]:
-        form = self._patiently(self._new_format)
+        form = self._new_format()
         while True:
             self._patiently(self._lineup.read)
             self._lineup.tell(form)
@@ -79,8 +79,7 @@ class _Keeper:
 
     def _new_format(self) -> Ladder:
         settings = self._settings
-        with self._database.read() as tx:
-            dealt = matches.last_deal_set(tx, self._ladder)
+        dealt = self._database.read_patiently(lambda tx: matches.last_deal_set(tx, self._ladder))
         return Ladder(
             share=settings.games,
             table_size=settings.table_size or default_table_size(settings.game_rules),
@@ -107,7 +106,7 @@ class _Keeper:
             workers.require([])  # If no bot at all can run, that stops the ladder.
             lineup.doubt()
             self._patiently(look_again)
-            form.recall(self._patiently(lineup.last_costs))
+            form.recall(lineup.last_costs())
             run = Run(database, self._ladder, lineup.versions, machines.sandboxed)
             for saved in run.play(form, workers):
                 self._ladder = saved.competition
@@ -122,8 +121,10 @@ class _Keeper:
 
     def _summarise_if_due(self) -> None:
         started = time.monotonic()
+        if started < self._summarise_at:
+            return
         with self._database.read() as tx:
             ladder = competitions.by_id(tx, self._ladder.id)
-        if started >= self._summarise_at and ladder.rated_matches == ladder.matches:
+        if ladder.rated_matches == ladder.matches:
             ratings.refresh(self._database, ladder.id)
             self._summarise_at = started + (time.monotonic() - started) / _SUMMARY_SHARE

@@ -120,6 +120,15 @@ class Database:
                 log.warning("%s Waiting for it to come back.", outage)
                 self._wait_for_return(time.monotonic() + self.patience_seconds)
 
+    def read_patiently(self, query: Callable[[Transaction], _T]) -> _T:
+        """Run a query in a transaction of its own, and wait out an outage as `patiently` does."""
+
+        def work() -> _T:
+            with self.read() as tx:
+                return query(tx)
+
+        return self.patiently(work)
+
     def _wait_for_return(self, deadline: float) -> None:
         while True:
             time.sleep(_RETRY_SECONDS)

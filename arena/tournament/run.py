@@ -70,10 +70,10 @@ def _unplayed(
 ) -> Iterator[PlannedMatch]:
     """Give the unplayed matches that have a row, and then add the plan's, a page at a time."""
 
-    def read(after: int) -> tuple[list[StoredMatch], int]:
-        with database.read() as tx:
-            page = matches.page(tx, tournament, after, played=False)
-            return page, matches.last_number(tx, tournament)
+    def unplayed_after(number: int) -> list[StoredMatch]:
+        return database.read_patiently(
+            lambda tx: matches.page(tx, tournament, number, played=False)
+        )
 
     def add(page: list[StoredMatch]) -> None:
         with database.write() as tx:
@@ -83,10 +83,11 @@ def _unplayed(
 
     def pages() -> Iterator[list[StoredMatch]]:
         plan = tournament.plan
-        page, last = database.patiently(partial(read, plan.matches_before if plan else 0))
+        page = unplayed_after(plan.matches_before if plan else 0)
         while page:
             yield page
-            page, _ = database.patiently(partial(read, page[-1].number))
+            page = unplayed_after(page[-1].number)
+        last = database.read_patiently(lambda tx: matches.last_number(tx, tournament))
         if plan and last < tournament.matches:
             rest = islice(
                 _draw(database, tournament, plan, progress), last - plan.matches_before, None
@@ -124,11 +125,8 @@ def _draw(
 
 
 def _still_on(database: Database, tournament: Competition) -> Competition:
-    def read() -> Competition:
-        with database.read() as tx:
-            return competitions.by_id(tx, tournament.id)
-
-    return _require_on(database.patiently(read), tournament)
+    now = database.read_patiently(lambda tx: competitions.by_id(tx, tournament.id))
+    return _require_on(now, tournament)
 
 
 def _require_on(now: Competition, earlier: Competition) -> Competition:
