@@ -53,7 +53,7 @@ def examine(
                 submission = read_submission(path, name)
                 if check:
                     runner = runner or BotRunner(settings.limits, sandboxed)
-                    run_trial(submission, settings.game_rules, runner)
+                    run_trial(submission, settings.game_rules, runner, settings.table_size)
             except RefusedError as refusal:
                 yield refusal
             else:

@@ -33,7 +33,8 @@ _host: "_Host | None" = None
 
 
 class _Host:
-    def __init__(self, filename: str) -> None:
+    def __init__(self, path: str, filename: str) -> None:
+        self._path = path
         self._filename = filename
         self._home = os.getcwd()
         # The protocol moves off descriptors 0 and 1, so that nothing the bot prints is a reply.
@@ -61,9 +62,9 @@ class _Host:
         os._exit(0)
 
     def _load(self) -> Callable[[View], object]:
-        with io.FileIO("bot.py") as file:
+        with io.FileIO(self._path) as file:
             source = file.readall().decode()
-        module = load(source, self._filename, f"{self._home}{os.sep}bot.py", self._home)
+        module = load(source, self._filename, f"{self._home}{os.sep}{self._path}", self._home)
         play = vars(module).get("play")
         if not callable(play):
             self._report("startup", f"has no play function. Define play(view) in {self._filename}.")
@@ -105,9 +106,9 @@ class _Host:
         os._exit(1)
 
 
-def main(filename: str) -> NoReturn:
+def main(path: str, filename: str) -> NoReturn:
     global _host
-    _host = _Host(filename)
+    _host = _Host(path, filename)
     _prepare()
     _host.run()
 

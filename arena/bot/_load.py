@@ -23,3 +23,5 @@ def seed(value: int) -> None:
     random.seed(value)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(value)
+    if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+        generator.manual_seed(value)

@@ -25,6 +25,7 @@ from arena.store import bots as stored
 )
 @options.no_check_option
 @options.config_option
+@options.setting_flags("table_size")
 @options.rules_and_limits
 @options.common
 def submit(

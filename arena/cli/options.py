@@ -181,7 +181,9 @@ def checked_like(key: str) -> Callable[[click.Context, click.Parameter, str | No
     return lambda _, flag, value: None if value is None else check(value, flag.opts[0])
 
 
-rules_and_limits = setting_flags("rules", "rule", "move_time", "start_time", "memory")
+rules_and_limits = setting_flags(
+    *("rules", "rule", "move_time", "start_time", "time_bank", "memory", "packages", "max_size")
+)
 config_option = click.option(
     "--config", type=PATH, metavar="FILE.toml", help="Take the rules and limits from this file."
 )

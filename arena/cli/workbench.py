@@ -44,6 +44,7 @@ def new(name: str, language: str | None) -> None:
 @click.command()
 @options.bot_argument("bot")
 @options.config_option
+@options.setting_flags("table_size")
 @options.rules_and_limits
 @options.common
 def check(bot: str, config: Path | None, **flags: object) -> None:
@@ -59,7 +60,7 @@ def check(bot: str, config: Path | None, **flags: object) -> None:
         for warning in sandbox_warnings.find(found):
             output.warn(warning)
     with BotRunner(settings.limits, sandboxed) as runner:
-        trial = run_trial(found, settings.game_rules, runner)
+        trial = run_trial(found, settings.game_rules, runner, settings.table_size)
     met = text.listed([position for position in POSITIONS if position in trial.positions])
     output.say(f"{found.name} passes: {text.counted(trial.moves, 'move')}, with {met}.")
     uses = (

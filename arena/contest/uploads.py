@@ -46,7 +46,7 @@ def receive(
         path.write_bytes(content)
         submission = read_submission(path, name, shown_as=path.name)
     with BotRunner(settings.limits, sandboxed=True) as runner:
-        run_trial(submission, settings.game_rules, runner)
+        run_trial(submission, settings.game_rules, runner, settings.table_size)
     with database.write() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
         return _store(tx, submission, at, by_organiser=False)

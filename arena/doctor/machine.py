@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from arena.errors import ArenaError
-from arena.programs.runtimes import PYTHON, RUNTIMES, shortcoming
+from arena.languages.python import RUNTIME as PYTHON
+from arena.languages.registry import RUNTIMES
+from arena.programs.runtimes import shortcoming
 from arena.referee.faults import Limits
 from arena.referee.runner import BotRunner
 from arena.sandbox.choose import sandbox_obstacle

@@ -24,8 +24,8 @@ from arena import signals
 from arena.errors import ArenaError
 from arena.execution.watchdog import Watchdog
 from arena.execution.workers import Archives, Confinement, Lost, Overran, Reply
+from arena.languages.registry import RUNTIMES
 from arena.programs.program import Program
-from arena.programs.runtimes import RUNTIMES
 from arena.records import MatchResult
 from arena.referee.match import Match, play_match
 from arena.referee.runner import BotRunner

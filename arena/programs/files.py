@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
-MAX_BYTES = 50 * 1024 * 1024
+USUAL_MB = 50
+MOST_MB = 900  # Neither database takes a value of a gigabyte.
+MAX_BYTES = USUAL_MB * 1024 * 1024
 MAX_FILES = 1000
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1024
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}

@@ -13,8 +13,13 @@ class Program(Struct, frozen=True):
     """Names a bot's content, which travels apart as an archive."""
 
     digest: str
-    entry: str  # bot.py, bot.js, bot.jar or bot
-    filename: str  # what the author called that file, for tracebacks
+    entry: str  # names its runtime: bot.py, bot.js, bot.jar or bot
+    filename: str  # what the author called the main file, for tracebacks
+    other_main: str | None = None  # the path of that file in the archive, unless it is `entry`
+
+    @property
+    def main(self) -> str:
+        return self.other_main or self.entry
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:

@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from arena import text
 from arena.errors import ArenaError, Hint, Remedy, UsageError
+from arena.languages.registry import RUNTIMES
 from arena.programs.files import UnfitError, read_file, read_folder, read_zip
 from arena.programs.program import Program, digest_of, pack
-from arena.programs.runtimes import RUNTIMES
 
 MAX_NAME = 255
 _ELF = b"\x7fELF"

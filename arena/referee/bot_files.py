@@ -40,9 +40,9 @@ class BotFiles:
         home = self.new_folder()
         with _explained():
             paths = write_out(self._archives.get(program.digest), home)
-            (home / program.entry).chmod(0o700)
+            (home / program.main).chmod(0o700)
             if program in self._deleters:
-                paths = [str(home / program.entry)]
+                paths = [str(home / program.main)]
             self._sizes[program] = {path: os.stat(path).st_size for path in paths}
         return home
 

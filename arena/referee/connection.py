@@ -15,7 +15,8 @@ from time import monotonic
 from msgspec import Raw
 
 from arena.errors import MachineError
-from arena.programs.runtimes import PYTHON, Runtime
+from arena.languages.base import Runtime
+from arena.languages.python import RUNTIME as PYTHON
 from arena.referee.faults import Fault, Limits
 from arena.referee.replies import Answer, Ready, ReplyReader
 from arena.sandbox.log import Log

@@ -9,6 +9,8 @@ class Limits(Struct, frozen=True):
     move_seconds: float = 1.0
     start_seconds: float = 10.0
     memory_mb: int = 512
+    bank_seconds: float = 0.0  # for each game, beyond `move_seconds`
+    packages: tuple[str, ...] = ()  # the distributions that a Python bot may import, besides NumPy
 
 
 class Fault(Exception):  # noqa: N818 - the game's own word

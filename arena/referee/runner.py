@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 from arena.errors import ArenaError, MachineError
+from arena.languages.base import Runtime
+from arena.languages.registry import RUNTIMES
 from arena.programs.program import Program
-from arena.programs.runtimes import RUNTIMES, Runtime, command_for, installed_files, probe_for
+from arena.programs.runtimes import command_for, installed_files, probe_for
 from arena.referee.bot_files import BotFiles
 from arena.referee.connection import Connection
 from arena.referee.faults import Limits

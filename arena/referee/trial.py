@@ -62,7 +62,9 @@ class Trial(Struct):
     peak_bytes: int = 0
 
 
-def run_trial(submission: Submission, rules: Rules, runner: BotRunner) -> Trial:
+def run_trial(
+    submission: Submission, rules: Rules, runner: BotRunner, table_size: int | None
+) -> Trial:
     """Put a bot through its trial. Raises `RefusedError` at the bot's first fault."""
     runner.install(submission.program, submission.archive)
     return runner.with_files([submission.program], lambda: _run_trial(submission, rules, runner))

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from arena.languages.registry import RUNTIMES
 from arena.perudo.rules import Rules
-from arena.programs.runtimes import RUNTIMES
 from arena.store import bots, competitions, entrants
 from arena.store.competitions import Competition
 from arena.store.database import Transaction

@@ -5,6 +5,7 @@ it is presented (`Help`). What a person wrote is first read by its spelling, whi
 forgiving than JSON's, and `msgspec.convert` then holds it to the type and the range.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from arena import text
 from arena.errors import UsageError
 from arena.perudo.options import canonical, make_rules
 from arena.perudo.rules import MAX_PLAYERS, PRESETS, Rules
+from arena.programs.files import MOST_MB, USUAL_MB
 from arena.referee.faults import Limits
 
 _DEFAULT = Limits()
@@ -60,6 +62,11 @@ def _names(value: object) -> list[str]:
     return [item.strip() for item in convert(items, list[str])]
 
 
+def _packages(value: object) -> list[str]:
+    """Spell each name as Python's packaging does, so that one list has one form."""
+    return sorted({re.sub(r"[-_.]+", "-", name).lower() for name in _names(value) if name})
+
+
 def _pairs(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         items = convert([value] if isinstance(value, str) else value, list[str])
@@ -79,6 +86,9 @@ _Seconds = Annotated[
     Meta(ge=0.001, le=3600),
     _Spelling(_number, f"a number of seconds {_FROM_TO}, such as 0.05"),
 ]
+_Bank = Annotated[
+    float, Meta(ge=0, le=3600), _Spelling(_number, f"a number of seconds {_FROM_TO}, such as 5")
+]
 _Switch = Annotated[bool, _Spelling(_word, "true or false")]
 _Line = Annotated[
     str, Meta(pattern=rf"\A[^{text.CONTROLS}]+\Z"), _Spelling(_line, "one line of text")
@@ -90,6 +100,10 @@ _Names = Annotated[
     tuple[Annotated[str, Meta(pattern=r"\A[^\0]+\Z")], ...],
     Meta(min_length=1),
     _Spelling(_names, "a list of bots, with none left blank"),
+]
+_Packages = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"\A[a-z0-9]+(-[a-z0-9]+)*\Z")], ...],
+    _Spelling(_packages, 'the names that pip installs them by, such as "scipy", with no versions'),
 ]
 _Pairs = Annotated[dict[str, object], _Spelling(_pairs, "KEY=VALUE, such as dice=3")]
 
@@ -135,9 +149,16 @@ class Settings(Struct, frozen=True, kw_only=True):
         _DEFAULT.move_seconds
     )
     start_time: Annotated[_Seconds, Help("SECONDS", "Its time to start.")] = _DEFAULT.start_seconds
+    time_bank: Annotated[_Bank, Help("SECONDS", "Its extra time in each game.")] = (
+        _DEFAULT.bank_seconds
+    )
     memory: Annotated[
         _Megabytes, Meta(ge=32, le=1_000_000), Help("MB", "The memory it may hold.")
     ] = _DEFAULT.memory_mb
+    packages: Annotated[_Packages, Help("A,B", "Installed packages that it may import.")] = ()
+    max_size: Annotated[_Megabytes, Meta(ge=1, le=MOST_MB), Help("MB", "Its size, unpacked.")] = (
+        USUAL_MB
+    )
     # For a live contest.
     closes_at: _Moment | None = None
     bots_per_owner: Annotated[_Whole, Meta(ge=1, le=100)] = 1
@@ -152,7 +173,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     @property
     def limits(self) -> Limits:
-        return Limits(self.move_time, self.start_time, self.memory)
+        return Limits(self.move_time, self.start_time, self.memory, self.time_bank, self.packages)
 
 
 class Declaration:

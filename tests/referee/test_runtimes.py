@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from arena.errors import ArenaError
-from arena.programs.runtimes import RUNTIMES, shortcoming
+from arena.languages.registry import RUNTIMES
+from arena.programs.runtimes import shortcoming
 from arena.referee.faults import Limits
 from arena.referee.runner import BotRunner
 from tests.support import ROOT, build_c, build_jar, need, play, write_bot
