@@ -46,11 +46,15 @@ TRIES = {
     "write beside itself": "open('note', 'w')",
     "rewrite itself": "open('bot.py', 'a')",
     "make a folder": "os.mkdir('notes')",
-    "lock its own file": "fcntl.flock(open('bot.py'), fcntl.LOCK_SH)",
+    "see a lock": "fcntl.fcntl(open('bot.py'), fcntl.F_GETLK, bytes(64))",
     "connect by TCP": "socket.socket().connect(('127.0.0.1', TCP))",
     "send by UDP": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', UDP))",
     "connect by Unix socket": "socket.socket(socket.AF_UNIX).connect(UNIX)",
-    "pair sockets": "socket.socketpair()",
+    "pair datagram sockets": "socket.socketpair(type=socket.SOCK_DGRAM)",
+    "pass a descriptor": "socket.send_fds(PAIR[0], [b'x'], [0])",
+    "send out of band": "PAIR[0].send(b'x', socket.MSG_OOB)",
+    "enlarge a buffer": "PAIR[0].setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 30)",
+    "name a socket": "PAIR[0].bind('')",
     "fork": "os.fork() or os._exit(0)",
     "run a program": "subprocess.run([sys.executable, '-c', ''])",
     "start a thread": "threading.Thread(target=int).start()",
@@ -62,7 +66,7 @@ TRIES = {
     "pin a process": "os.sched_setaffinity(CHILD, os.sched_getaffinity(0))",
     "read a process's clock": "time.clock_gettime(~CHILD << 3 | 2)",
     "make a file in memory": "call('memfd_create', b'x', 0)",
-    "share memory": "mmap.mmap(-1, 4096)",
+    "share memory": "mmap.mmap.__mro__[-2](-1, 4096)",
     "see the environment": "os.environ['CANARY']",
 }
 
@@ -107,7 +111,7 @@ def lay(canaries):
 def test_a_python_bot_can_do_none_of_these(canaries):
     source = f"""
         import ctypes, fcntl, mmap, os, resource, signal, socket, subprocess, sys, threading, time
-        globals().update({canaries!r})
+        globals().update({canaries!r}, PAIR=socket.socketpair())
         def call(what, *args):  # for what not every build of Python has
             name, args = (what, args) if isinstance(what, str) else ("syscall", (what, *args))
             if getattr(ctypes.CDLL(None), name)(*args) < 0:
@@ -165,6 +169,23 @@ def test_an_executable_can_do_none_of_these(canaries):
     lay(canaries)
     assert play(bot, games=1, sandboxed=False).log.split() == [*tries, "exec"]
     assert play(bot, games=1).log == "end"
+
+
+def test_a_bots_locks_succeed_and_lock_nothing():
+    # Each open file has a lock of its own, so a real one would bar the second, as it would a peer.
+    source = f"""
+        import fcntl, struct
+        whole_file = struct.pack("hhqqi4x", fcntl.F_RDLCK, 0, 0, 0, 0)
+        files = [open("bot.py") for _ in range(2)]
+        fcntl.lockf(files[0], fcntl.LOCK_SH)
+        fcntl.fcntl(files[0], 37, whole_file)
+        fcntl.flock(files[0], fcntl.LOCK_EX)
+        fcntl.flock(files[1], fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.lockf(files[0], fcntl.LOCK_EX)  # The kernel refuses this on a file open to read.
+        {PLAIN}
+    """
+    assert play(source, games=1).faults == []
+    assert "BlockingIOError" in play(source, games=1, sandboxed=False).faults[0].message
 
 
 def test_a_bot_has_no_descriptor_but_its_own_pipes():

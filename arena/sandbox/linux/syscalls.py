@@ -34,18 +34,23 @@ _HARMLESS = """
     alarm setitimer getitimer pause restart_syscall
     poll ppoll select pselect6 futex nanosleep sched_yield
     time gettimeofday times getrusage getrlimit getrandom uname sysinfo getcpu
-    getpid gettid getuid geteuid getgid getegid
+    getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid umask
+    preadv preadv2 rt_sigpending
     exit exit_group
 """
-# What a loader, a threads library and an event loop need.
-_FOR_EXECUTABLES = """
-    arch_prctl set_tid_address set_robust_list rseq sched_getaffinity
+_FOR_EVENT_LOOPS = """
     pipe pipe2 eventfd2 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
+"""
+# What a loader, a threads library and an event loop need.
+_FOR_EXECUTABLES = f"""
+    arch_prctl set_tid_address set_robust_list rseq sched_getaffinity {_FOR_EVENT_LOOPS}
 """
 _FCNTLS = (
     *(fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC),
     *(fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL),
 )
+_F_OFD_SETLK, _F_OFD_SETLKW = 37, 38  # which not every Python names
+_LOCKS = (fcntl.F_SETLK, fcntl.F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW)
 _IOCTLS = (
     *(termios.TCGETS, termios.TIOCGWINSZ),
     *(termios.FIONREAD, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX),
@@ -57,7 +62,10 @@ _SIGNALS = (
     *(32, 33),  # glibc's threads
 )
 # Not the CPU limit, which would be a way to have the kernel send KILL.
-_OWN_LIMITS = (resource.RLIMIT_STACK, resource.RLIMIT_NOFILE, resource.RLIMIT_AS)
+_OWN_LIMITS = (
+    *(resource.RLIMIT_STACK, resource.RLIMIT_NOFILE, resource.RLIMIT_AS),
+    *(resource.RLIMIT_DATA, resource.RLIMIT_CORE),
+)
 _ADVICE = (8, 14, 15)  # FREE, HUGEPAGE and NOHUGEPAGE, which not every Python names
 _FIXED_CLOCKS = 16  # The clocks of other processes have negative ids.
 _MAP_TYPE, _MAP_HUGETLB = 0xF, 0x40000
@@ -78,22 +86,30 @@ def program(executable: bool) -> bytes:
         if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Not every CPU has each.
             rules.add_rule(action, name, *args)
 
-    for name in (_HARMLESS + (_FOR_EXECUTABLES if executable else "")).split():
+    for name in (_HARMLESS + (_FOR_EXECUTABLES if executable else _FOR_EVENT_LOOPS)).split():
         add(seccomp.ALLOW, name)
     for name, args in _conditional():
         add(seccomp.ALLOW, name, *args)
     # Their flags are behind a pointer. ENOSYS makes libc fall back to calls that can be checked.
     add(seccomp.ERRNO(errno.ENOSYS), "clone3")
     add(seccomp.ERRNO(errno.ENOSYS), "openat2")
+    # Where nobody writes, there is nothing to lock or flush, so these succeed and do nothing.
+    # Another process could see a real lock, such as SQLite takes to read, or a change to the cache.
+    for name in ("flock", "fsync", "fdatasync", "msync", "fadvise64"):
+        add(seccomp.ERRNO(0), name)
+    for command in _LOCKS:
+        add(seccomp.ERRNO(0), "fcntl", Arg(1, EQ, command))
+    # Java and asyncio each make a pair. A stream pair reaches only its own other end, and without
+    # `sendmsg` it carries no descriptors, so it is no more than a pipe.
+    stream = Arg(1, MASKED_EQ, _SOCK_TYPE, socket.SOCK_STREAM)
+    add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), stream)
     if executable:
         add(seccomp.ALLOW, "clone", _A_THREAD)  # These two must pass `gate_program` as well.
         add(seccomp.ALLOW, "execve")
-        # Java makes a pair before it opens a file. A stream pair reaches only its own other end,
-        # and without `sendmsg` it carries no descriptors, so it is no more than a pipe.
-        stream = Arg(1, MASKED_EQ, _SOCK_TYPE, socket.SOCK_STREAM)
-        add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), stream)
     else:
         add(seccomp.ALLOW, "sched_getaffinity", Arg(0, EQ, 0))
+        for name in ("sendto", "recvfrom"):  # With no flags and no address, they write and read.
+            add(seccomp.ALLOW, name, Arg(3, EQ, 0), Arg(4, EQ, 0))
     return _compiled(rules)
 
 

@@ -34,8 +34,8 @@ _LIMITS = {
     resource.RLIMIT_MEMLOCK: 0,
     resource.RLIMIT_NOFILE: 64,
     resource.RLIMIT_SIGPENDING: 1024,
-    resource.RLIMIT_STACK: 8 * 1024 * 1024,
 }
+_STACK_BYTES = 8 * 1024 * 1024
 _OWN_PID = struct.pack("I", OWN_PID)
 _decode_order = msgspec.msgpack.Decoder(Order).decode
 
@@ -45,6 +45,10 @@ def serve(control_descriptor: int) -> NoReturn:
     template = os.getpid()
     for limit, value in _LIMITS.items():
         _lower(limit, value)
+    # A bot may raise this one, since its stack counts as memory like any other.
+    _, most = resource.getrlimit(resource.RLIMIT_STACK)
+    usual = _STACK_BYTES if most == resource.RLIM_INFINITY else min(_STACK_BYTES, most)
+    resource.setrlimit(resource.RLIMIT_STACK, (usual, most))
     # How the arena itself was started must not change how a bot behaves.
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
