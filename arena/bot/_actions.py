@@ -1,12 +1,18 @@
 """Turns whatever `play` returned into a reply. The referee decides whether it is legal."""
 
+import atexit
 import numbers
 import reprlib
 from collections.abc import Mapping, Set
-from typing import Any
+from functools import cache
+from types import CoroutineType
+from typing import TYPE_CHECKING, Any
 
 from arena.perudo.moves import Bid, Calza, Dudo, Move, PlacedBid
 from arena.perudo.rules import MAX_REMARK
+
+if TYPE_CHECKING:
+    from asyncio import AbstractEventLoop
 
 _VAST = 10**18  # As illegal as anything larger, and fits the wire.
 
@@ -40,6 +46,8 @@ def reply_for(turn_id: int, action: Any) -> dict[str, object]:
         if call not in ("dudo", "calza"):
             raise NotAMoveError(action)
         return {"id": turn_id, "action": call}
+    elif isinstance(action, CoroutineType):
+        return reply_for(turn_id, event_loop().run_until_complete(action))
     else:
         return _bid(turn_id, action, *_pair(action))
     if action.say is not None:
@@ -53,6 +61,16 @@ def move_for(action: object) -> Move:
     if reply["action"] == "bid":
         return Bid(reply["quantity"], reply["face"], reply.get("say"))
     return Dudo(reply.get("say")) if reply["action"] == "dudo" else Calza(reply.get("say"))
+
+
+@cache
+def event_loop() -> "AbstractEventLoop":
+    """Give the loop that runs an `async def play`. It lasts, so a task may outlive a move."""
+    import asyncio
+
+    loop = asyncio.new_event_loop()
+    atexit.register(loop.close)
+    return loop
 
 
 def _pair(action: Any) -> tuple[object, object]:

@@ -15,10 +15,10 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.bot import _failures
+from arena.bot import _failures, _stand_ins
 from arena.bot._actions import NotAMoveError, reply_for
 from arena.bot._history import History
-from arena.bot._load import load, seed
+from arena.bot._load import Bot, seed
 from arena.bot._view import View
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
@@ -34,9 +34,8 @@ _host: "_Host | None" = None
 
 class _Host:
     def __init__(self, path: str, filename: str) -> None:
-        self._path = path
-        self._filename = filename
-        self._home = os.getcwd()
+        with io.FileIO(path) as file:
+            self._bot = Bot(os.getcwd(), path, filename, file.readall().decode())
         # The protocol moves off descriptors 0 and 1, so that nothing the bot prints is a reply.
         self._messages = io.BufferedReader(io.FileIO(os.dup(0)), 64 * 1024)
         self._replies = os.dup(1)
@@ -62,13 +61,12 @@ class _Host:
         os._exit(0)
 
     def _load(self) -> Callable[[View], object]:
-        with io.FileIO(self._path) as file:
-            source = file.readall().decode()
-        module = load(source, self._filename, f"{self._home}{os.sep}{self._path}", self._home)
-        play = vars(module).get("play")
-        if not callable(play):
-            self._report("startup", f"has no play function. Define play(view) in {self._filename}.")
-        return play  # type: ignore[no-any-return]
+        play = self._bot.load()
+        if play is None:
+            self._bot.modules.remove()
+            advice = _failures.describe_missing_play(self._bot)
+            self._report("startup", f"has no play function. {advice}")
+        return play
 
     def _serve(self, hello: Hello, play: Callable[[View], object]) -> None:
         history = History(self._recall)
@@ -95,11 +93,13 @@ class _Host:
         if isinstance(error, MemoryError):
             kind, verb = "memory", "ran out of memory"
         sys.setrecursionlimit(max(1000, sys.getrecursionlimit()))
-        cause, trace = _failures.describe(error, self._home)
+        self._bot.modules.remove()  # A report imports more of the library.
+        cause, trace = _failures.describe(error, self._bot)
         self._report(kind, verb + cause, trace)
 
     def report_position(self, frame: FrameType | None) -> NoReturn:
-        self._report("timeout", "", _failures.describe_stack(frame, self._home))
+        self._bot.modules.remove()
+        self._report("timeout", "", _failures.describe_stack(frame, self._bot))
 
     def _report(self, kind: FaultKind, message: str, detail: str = "") -> NoReturn:
         self._send({"action": HOST_REPORT, "kind": kind, "message": message, "detail": detail})
@@ -126,10 +126,16 @@ def _prepare() -> None:
 def rehearse() -> None:
     """Run the common paths in a template, so that each bot that it forks finds them warm."""
     _prepare()
+    _stand_ins.install()  # Only the sandbox has a template.
     hello = _decode_hello(_encode(greeting(Rules())))
     game = Game(hello.rules, 2, KeyedDeal(b"rehearsal"))
     briefing, history = Briefing[Round](), History()
-    exec(compile("def play(view: int) -> int: return view.real + 1", "rehearsal", "exec"), {})
+    folder, source = os.getcwd(), "def play(view: int) -> int: return view.real + 1"
+    for _ in range(10):  # Python rewrites a function once it has run a few times.
+        bot = Bot(os.path.dirname(__file__), "bot.py", "rehearsal", source)
+        bot.load()
+        bot.modules.remove()
+    os.chdir(folder)
     while not game.over:
         view = View(hello, _decode_turn(_encode(briefing.turn(game))), history)
         _encode(view.finished)

@@ -1,22 +1,60 @@
-"""Turns a Python bot's source into its module, as the host and the debugger both do."""
+"""Turns a Python bot's source into its `play` function, as the host and the debugger both do."""
 
+import importlib
 import linecache
+import os
 import random
+import re
 import sys
-from types import ModuleType
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+
+from arena.bot._actions import event_loop
+from arena.bot._imports import OwnModules
+from arena.bot._view import View
+
+_CO_COROUTINE = 0x80
 
 
-def load(source: str, filename: str, path: str, home: str) -> ModuleType:
-    """Run the source as the module `bot`. Tracebacks say `filename`, the author's name for it."""
-    lines = [f"{line}\n" for line in source.split("\n")]
-    linecache.cache[filename] = (len(source), None, lines, filename)
-    module = sys.modules["bot"] = ModuleType("bot")
-    module.__file__ = path
-    sys.path.insert(0, home)
-    sys.argv = [filename]
-    seed(0)
-    exec(compile(source, filename, "exec", dont_inherit=True), vars(module))
-    return module
+class Bot:
+    """A Python bot whose files are in `root`, and whose main file is at `path` within it.
+
+    Tracebacks call that file `filename`, the author's name for it.
+    """
+
+    def __init__(self, root: str, path: str, filename: str, source: str) -> None:
+        self.root = root
+        self.filename = filename
+        self.source = source
+        self._path = path
+        self._file = f"{root}{os.sep}{path.replace('/', os.sep)}"
+        nickname = filename.rpartition("/")[2].rpartition(os.sep)[2].rpartition(".")[0]
+        self.modules = OwnModules(root, self._file, nickname, self._run)
+
+    def load(self) -> Callable[[View], object] | None:
+        """Run the main file in its own folder, and give its `play` if it has one."""
+        lines = [f"{line}\n" for line in self.source.split("\n")]
+        linecache.cache[self.filename] = (len(self.source), None, lines, self.filename)
+        sys.argv = [self.filename]
+        os.chdir(self._file.rpartition(os.sep)[0])
+        self.modules.install()
+        seed(0)
+        if os.access("__init__.py", os.F_OK) and self._imports_its_package():
+            # As under `python -m`, the package comes first, since it may import the main file.
+            importlib.import_module(self.modules.package_of(self._file))
+        play = vars(self.modules.main()).get("play")
+        if isinstance(play, FunctionType) and play.__code__.co_flags & _CO_COROUTINE:
+            event_loop()  # It is slow to import, and the first move should not pay.
+        return play if callable(play) else None
+
+    def _imports_its_package(self) -> bool:
+        top = re.escape(self._path.partition("/")[0])
+        return bool(re.search(rf"\bfrom\s*\.|\b(from|import)\s+{top}\b", self.source))
+
+    def _run(self, module: ModuleType) -> None:
+        if self.filename.endswith(".ipynb"):
+            vars(module)["display"] = print  # A notebook has it without an import.
+        exec(compile(self.source, self.filename, "exec", dont_inherit=True), vars(module))
 
 
 def seed(value: int) -> None:

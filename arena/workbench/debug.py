@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -11,11 +12,11 @@ from msgspec import Struct
 from arena import lab, text
 from arena.bot import NotAMoveError, View, _failures
 from arena.bot._actions import move_for
-from arena.bot._load import load, seed
+from arena.bot._load import Bot, seed
 from arena.errors import Remedy, UsageError
 from arena.perudo.moves import Move
-from arena.programs.program import unpack
-from arena.programs.submission import RefusedError, default_name, read_submission
+from arena.programs.program import unpack, write_out
+from arena.programs.submission import RefusedError, Submission, default_name, read_submission
 from arena.records import GameRecord
 
 
@@ -75,18 +76,19 @@ def differences(
 def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
     """Show the file each turn of the seat. The record's moves stand, whatever the file answers."""
     bot = read_submission(path, default_name(path))
-    if bot.program.entry != "bot.py" or path.suffix.lower() == ".zip":
-        raise UsageError(f"{path} can't be debugged", "give a .py file, or a folder with a bot.py.")
-    file = (path / bot.program.filename if path.is_dir() else path).resolve()
+    if bot.program.entry != "bot.py":
+        raise UsageError(f"{path} can't be debugged", "give a bot that is written in Python.")
     files = unpack(bot.archive)
+    source = files[bot.program.main].decode()
     if any(b"numpy" in content for name, content in files.items() if name.endswith(".py")):
         importlib.import_module("numpy.random")  # so that it is seeded, as in the sandbox
-    with contextlib.ExitStack() as process, contextlib.chdir(file.parent):
+    with _on_disk(path.resolve(), bot) as where, contextlib.ExitStack() as process:
         current = None
         for view, recorded, game in lab.decisions(games, seat):
             if view.id == 1:  # The bot's process began here.
                 process.close()
-                play = process.enter_context(_loaded(files["bot.py"].decode(), file, bot.name))
+                running = Bot(*where, source)
+                play = process.enter_context(_loaded(running, bot.name))
             if game is not current:
                 current = game
                 seed(view.seed)
@@ -97,31 +99,44 @@ def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replay
             except (Exception, SystemExit) as error:
                 if type(error).__name__ == "BdbQuit":  # The author left the debugger.
                     raise KeyboardInterrupt from None
-                cause, trace = _failures.describe(error, str(file.parent))
+                cause, trace = _failures.describe(error, running)
                 yield Replayed(game, view, recorded, None, f"crashed{cause}", trace)
 
 
 @contextlib.contextmanager
-def _loaded(source: str, file: Path, name: str) -> Iterator[Callable[[View], object]]:
-    """Load the file's `play`. Afterwards its modules are forgotten, as when its process ends."""
-    home = str(file.parent)
-    before = (list(sys.path), sys.argv, sys.dont_write_bytecode, set(sys.modules))
+def _on_disk(path: Path, bot: Submission) -> Iterator[tuple[str, str, str]]:
+    """Give the bot's folder, its main file's path within that, and what to call the file.
+
+    These are the author's own files where they can be, so that an editor's breakpoints work.
+    """
+    main, filename = bot.program.main, bot.program.filename
+    if filename.endswith(".py") and (path / filename).is_file():
+        yield str(path), filename, str(path / filename)
+        return
+    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
+        write_out(bot.archive, Path(folder))
+        yield str(Path(folder).resolve()), main, str(path) if path.suffix == ".py" else filename
+
+
+@contextlib.contextmanager
+def _loaded(bot: Bot, name: str) -> Iterator[Callable[[View], object]]:
+    """Load the bot's `play`. Afterwards its modules are forgotten, as when its process ends."""
+    before = (list(sys.path), sys.argv, sys.dont_write_bytecode)
     sys.dont_write_bytecode = True
     try:
-        try:
-            play = vars(load(source, str(file), str(file), home)).get("play")
-        except (Exception, SystemExit) as error:
-            cause, trace = _failures.describe(error, home)
-            raise RefusedError(f"{name} failed to start{cause}", detail=trace) from None
-        if not callable(play):
-            raise RefusedError(f"{name} has no play function", f"define play(view) in {file.name}.")
-        yield play
+        with contextlib.chdir(bot.root):
+            try:
+                play = bot.load()
+            except (Exception, SystemExit) as error:
+                cause, trace = _failures.describe(error, bot)
+                raise RefusedError(f"{name} failed to start{cause}", detail=trace) from None
+            if play is None:
+                advice = _failures.describe_missing_play(bot)
+                raise RefusedError(f"{name} has no play function. {advice}")
+            yield play
     finally:
-        sys.path[:], sys.argv, sys.dont_write_bytecode, modules = before
-        for module in set(sys.modules) - modules:
-            top = module.partition(".")[0]
-            if top == "bot" or (file.parent / top).is_dir() or (file.parent / f"{top}.py").exists():
-                del sys.modules[module]
+        bot.modules.remove()
+        sys.path[:], sys.argv, sys.dont_write_bytecode = before
 
 
 def _numbers(move: Move | None) -> tuple[object, object]:

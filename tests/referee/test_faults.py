@@ -59,6 +59,7 @@ def test_gets_the_right_fault(case, sandboxed):
         "held = [b'x' * 1_000_000 for _ in iter(int, 1)]",
         "held = b'x' * 100_000_000",
         "held = bytearray(10**12)",
+        "import mmap; held = mmap.mmap(-1, 10**8); held[::4000] = b'x' * 25_000",
         "import numpy; held = numpy.ones(10**11)",
     ],
 )

@@ -1,4 +1,6 @@
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -62,6 +64,17 @@ def test_breakpoint_works(played):
     )
     assert "555" in run.stdout
     assert "Traceback" not in run.stderr
+
+
+def test_a_folder_or_an_archive_has_its_own_modules_and_leaves_none_behind(arena):
+    write_bot("from .random import play", "mine/bot.py")
+    write_bot("import asyncio\nasync def play(view): return sound(view)", "mine/random.py")
+    arena("play", "mine", "odds", "--save", "games.jsonl")
+    kept = [sys.modules["random"], sys.modules["__main__"], *sys.meta_path, *sys.path]
+    for path in ("mine", shutil.make_archive("mine", "zip", "mine")):
+        assert "(mine): 0 of " in arena("debug", path, "games.jsonl", "--seat", 0).stdout
+        assert [sys.modules["random"], sys.modules["__main__"], *sys.meta_path, *sys.path] == kept
+        assert not [name for name in sys.modules if name.startswith(("bot.", "__entry__"))]
 
 
 def test_stats_add_up(played):
