@@ -1,75 +1,160 @@
-"""Reads a Python bot's source for what the sandbox would refuse, where there is none to ask."""
+"""Reads a Python bot's source for what the sandbox would refuse, where there is none to ask.
+
+It reads only what the bot can reach: the files that it imports, less their blocks under
+`if __name__ == "__main__":` and the functions that only those blocks use.
+"""
 
 import ast
+import posixpath
+import re
 import sys
-from collections.abc import Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator
+from importlib import metadata
 
+from arena.bot._failures import place
+from arena.bot._forbidden import Source
 from arena.programs.program import unpack
 from arena.programs.submission import Submission
 
-_PROCESSES, _THREADS = "start a process", "start a thread"
-_NETWORK, _WRITING = "use the network", "write a file"
-_MODULES = {
-    **dict.fromkeys(("subprocess", "multiprocessing"), _PROCESSES),
-    **dict.fromkeys(("threading", "_thread", "concurrent"), _THREADS),
-    **dict.fromkeys(("socket", "http", "urllib.request", "asyncio", "smtplib"), _NETWORK),
-    **dict.fromkeys(("tempfile", "shelve", "dbm"), _WRITING),
-}
-_CALLS = {
-    **dict.fromkeys(("system", "popen", "fork"), _PROCESSES),
-    **dict.fromkeys(("write_text", "write_bytes", "mkdir", "makedirs"), _WRITING),
-}
+_NEVER_TRUE = re.compile(
+    r"(__name__ == '__main__'|'__main__' == __name__|(typing\.)?TYPE_CHECKING)( and .*)?"
+)
+_CATCHES_IMPORT = re.compile(r"\b(ImportError|ModuleNotFoundError|Exception)\b")
+_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def find(bot: Submission) -> Iterator[str]:
+def find(bot: Submission, packages: tuple[str, ...] = ()) -> Iterator[str]:
+    """Give a sentence for each trouble. `packages` are the distributions that bots may import."""
     if bot.program.entry != "bot.py":
         return
-    files = unpack(bot.archive)
-    own = {PurePosixPath(path).parts[0].removesuffix(".py") for path in files}
-    for path, content in sorted(files.items()):
+    files, main = unpack(bot.archive), bot.program.main
+    source = files[main].decode(errors="replace")
+    for path, line, trouble in _Reader(files, main, _modules_of(packages)).troubles():
+        name = bot.program.filename if path == main else path
+        yield f"L{place(line, name, bot.program.filename, source)[1:]} {trouble}."
+
+
+class _Reader:
+    def __init__(self, files: dict[str, bytes], main: str, modules: set[str]) -> None:
+        self._files = {path: content for path, content in files.items() if path.endswith(".py")}
+        self._main = main
+        self._folder = posixpath.dirname(main)
+        self._modules = {*sys.stdlib_module_names, "__main__", "bot", "msgspec", "numpy", *modules}
+        self._sources: dict[str, Source] = {}
+        self._pending: list[tuple[str, ast.AST, bool]] = []  # and whether an import may fail
+        self._set_aside: list[tuple[str, _Function]] = []  # until the bot is seen to use them
+        self._used = {"play"}
+
+    def troubles(self) -> list[tuple[str, int, str]]:
+        found = set()
+        self._open(self._main)
+        while self._pending or self._take_up_used():
+            path, node, optional = self._pending.pop()
+            self._used.update(_names_in([node]))
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                for module in self._follow(path, node):
+                    if not optional:
+                        trouble = f"imports {module}, which bots don't get in the sandbox"
+                        found.add((path, node.lineno, trouble))
+            elif isinstance(node, ast.Call | ast.ClassDef) and (
+                rule := self._sources[path].rule_broken_by(node)
+            ):
+                trouble = f"seems to {rule.deed}, which the sandbox forbids. {rule.advice}"
+                found.add((path, node.lineno, trouble))
+            guarded = node.body if isinstance(node, ast.Try) and _catches_import(node) else []
+            children = node.orelse if _is_never_run(node) else ast.iter_child_nodes(node)  # type: ignore[attr-defined]
+            self._pending += [(path, child, optional or child in guarded) for child in children]
+        return sorted(found)
+
+    def _open(self, path: str) -> None:
+        if path in self._sources:
+            return
         try:
-            tree = ast.parse(content) if path.endswith(".py") else ast.Module([], [])
+            tree = ast.parse(self._files[path])
         except (SyntaxError, ValueError, RecursionError):  # The trial says so, if it matters.
-            continue
-        name = bot.program.filename if path == "bot.py" else path
-        found = {
-            (node.lineno, trouble)
-            for node in ast.walk(tree)
-            if isinstance(node, ast.Import | ast.ImportFrom | ast.Call)
-            for trouble in _troubles(node, own)
-        }
-        yield from (f"Line {line} of {name} {trouble}." for line, trouble in sorted(found))
+            return
+        self._sources[path] = Source(tree, self._folder)
+        of_script = _functions_of_script(tree)
+        self._set_aside += [(path, function) for function in of_script]
+        self._pending += [(path, node, False) for node in tree.body if node not in of_script]
+
+    def _take_up_used(self) -> bool:
+        self._pending += [(path, f, False) for path, f in self._set_aside if f.name in self._used]
+        self._set_aside = [(path, f) for path, f in self._set_aside if f.name not in self._used]
+        return bool(self._pending)
+
+    def _follow(self, path: str, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
+        """Open the bot's own files that this imports, and give the modules that it won't get."""
+        prefix, level = [], 0
+        if isinstance(node, ast.ImportFrom):
+            prefix, level = node.module.split(".") if node.module else [], node.level
+        for alias in node.names:
+            parts = [*prefix, *alias.name.split(".")]
+            if level:
+                self._open_module("/".join(path.split("/")[:-level]), parts)
+            elif not (self._open_module(self._folder, parts) or self._open_module("", parts)):
+                if parts[0] in self._modules or parts[:2] == ["arena", "bot"]:
+                    continue
+                # The bot may have put another of its folders on `sys.path`.
+                folders = sorted({posixpath.dirname(file) for file in self._files})
+                if not any(self._open_module(folder, parts) for folder in folders):
+                    yield ".".join(parts[:2]) if parts[0] == "arena" else parts[0]
+
+    def _open_module(self, folder: str, parts: list[str]) -> bool:
+        """Open a module and the packages around it, and say whether the bot has any of them."""
+        stems = [posixpath.join(folder, *parts[: depth + 1]) for depth in range(len(parts))]
+        paths = [stem + end for stem in stems for end in (".py", "/__init__.py")]
+        for path in paths:
+            if path in self._files:
+                self._open(path)
+        return any(file == paths[0] or file.startswith(f"{stems[0]}/") for file in self._files)
 
 
-def _troubles(node: ast.Import | ast.ImportFrom | ast.Call, own: set[str]) -> Iterator[str]:
-    if isinstance(node, ast.Call):
-        if deed := _deed(node):
-            yield f"seems to {deed}, which the sandbox forbids"
-        return
-    if isinstance(node, ast.ImportFrom) and node.level:
-        return
-    prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-    for module in (prefix + alias.name for alias in node.names):
-        top, two = module.partition(".")[0], ".".join(module.split(".")[:2])
-        if top in own or top == "numpy" or two == "arena.bot":
-            continue
-        if top not in sys.stdlib_module_names:
-            yield f"imports {two if top == 'arena' else top}, which bots don't get in the sandbox"
-        elif deed := _MODULES.get(top) or _MODULES.get(two):
-            yield f"imports {top}, but in the sandbox a bot can't {deed}"
+def _functions_of_script(tree: ast.Module) -> list[_Function]:
+    """List the functions that the file uses when it is run as a script."""
+    functions = {node.name: node for node in tree.body if isinstance(node, _Function)}
+    pending: list[ast.AST] = [node for node in tree.body if _is_never_run(node)]
+    found = []
+    while pending:
+        for name in _names_in(ast.walk(pending.pop())):
+            if function := functions.pop(name, None):
+                found.append(function)
+                pending.append(function)
+    return found
 
 
-def _deed(call: ast.Call) -> str | None:
-    name = getattr(call.func, "attr", None) or getattr(call.func, "id", "")
-    if name != "open":
-        return _CALLS.get(name) if isinstance(call.func, ast.Attribute) else None
-    # The mode comes second to `open`, and first to a path's method.
-    modes = call.args[isinstance(call.func, ast.Name) :][:1]
-    modes += [word.value for word in call.keywords if word.arg == "mode"]
-    written = (str(mode.value) for mode in modes if isinstance(mode, ast.Constant))
-    return (
-        _WRITING
-        if any(set(m) <= set("rwxabt+") and set(m) & set("wxa+") for m in written)
-        else None
-    )
+def _names_in(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    for node in nodes:
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Attribute):
+            yield node.attr
+        elif isinstance(node, ast.alias) and node.asname:
+            yield node.name
+
+
+def _is_never_run(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and bool(_NEVER_TRUE.fullmatch(ast.unparse(node.test)))
+
+
+def _catches_import(node: ast.Try) -> bool:
+    return any(not h.type or _CATCHES_IMPORT.search(ast.unparse(h.type)) for h in node.handlers)
+
+
+def _modules_of(packages: tuple[str, ...]) -> set[str]:
+    """Name the modules of these distributions and of those that they require."""
+    pending, listed = list(packages), set()
+    while pending:
+        name = _normal(pending.pop())
+        if name not in listed:
+            listed.add(name)
+            for distribution in metadata.distributions(name=name):
+                needs = [need for need in distribution.requires or () if "extra ==" not in need]
+                pending += [re.split(r"[^\w.-]", need)[0] for need in needs]
+    owners = metadata.packages_distributions() if packages else {}
+    # One that is not installed here most likely has a module of its own name.
+    return listed | {module for module, names in owners.items() if listed & {*map(_normal, names)}}
+
+
+def _normal(distribution: str) -> str:
+    return re.sub(r"[-_.]+", "_", distribution).lower()
