@@ -13,8 +13,8 @@ from arena.formats.compare import NEW, OLD, Compare, StoppingRule
 from arena.rating.sequential import Verdict
 from arena.records import FaultReport, GameRecord, MatchResult, unpack_play
 from arena.referee.match import Match
+from arena.referee.seats import seatable
 from arena.settings.model import Settings
-from arena.settings.seats import seatable
 from arena.workbench.contender import Contender
 
 

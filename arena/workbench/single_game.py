@@ -16,8 +16,8 @@ from arena.records import GameRecord, SeatReport, record_of_play
 from arena.referee.loop import Player, play_game
 from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
+from arena.referee.seats import seatable
 from arena.settings.model import Settings
-from arena.settings.seats import seatable
 from arena.workbench.contender import OpenDatabase, find_all
 
 HUMAN = "human"
