@@ -61,6 +61,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     seeds: tuple[int, ...]
     rounds: tuple[Round, ...]
     places: tuple[int, ...]
+    bank_seconds: float = 0.0  # each bot's time bank as the game began
 
     def to_line(self) -> str:
         """Write the game as one line of ASCII JSON, which is safe in any terminal and code page."""
@@ -73,6 +74,7 @@ def record_of_play(
     move_seconds: float,
     deal: str,
     match_games: int = 1,
+    bank_seconds: float = 0.0,
 ) -> GameRecord:
     """Record a game outside any tournament. `seated` has each bot's name and version."""
     names, versions = zip(*seated, strict=True)
@@ -84,6 +86,7 @@ def record_of_play(
         match_games=match_games,
         deal=deal,
         move_seconds=move_seconds,
+        bank_seconds=bank_seconds,
         rules=game.rules,
         bots=names,
         versions=versions,

@@ -95,6 +95,11 @@ class View:
         return self._hello.move_seconds
 
     @property
+    def bank_seconds(self) -> float:
+        """What is left of this game's time bank, which a move may take beyond `move_seconds`."""
+        return self._turn.bank_seconds or 0.0
+
+    @property
     def rules(self) -> Rules:
         """The options in force."""
         return self._hello.rules

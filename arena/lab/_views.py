@@ -26,14 +26,15 @@ class Seat:
         self._hello = hello
         self._history = History()
 
-    def view(self, game: Game) -> View:
-        return View(self._hello, self.briefing.turn(game), self._history)
+    def view(self, game: Game, bank_seconds: float = 0.0) -> View:
+        return View(self._hello, self.briefing.turn(game, bank_seconds), self._history)
 
 
 def decisions(records: GameRecord | Iterable[GameRecord], seat: int) -> Iterator[Decision]:
     """Yield each turn that this seat had, as its bot saw it.
 
     Give a match's games in order and from its first, or the views lack the earlier history.
+    A record holds no times, so each view has a full time bank.
     """
     process, expected = None, None
     for record in [records] if isinstance(records, GameRecord) else records:
@@ -50,7 +51,7 @@ def decisions(records: GameRecord | Iterable[GameRecord], seat: int) -> Iterator
             for step in replay(game, recorded):
                 if process and game.seat == seat:
                     move = None if isinstance(step, ForfeitEnd) else step
-                    yield Decision(process.view(game), move, record)
+                    yield Decision(process.view(game, record.bank_seconds), move, record)
                     process = None if move is None else process
             if process:
                 process.briefing.observe(shown_to_bots(game.rounds[-1], game.rules))

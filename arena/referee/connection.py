@@ -50,8 +50,11 @@ class Connection:
         self.spent = 0.0  # on all replies, with any that never came
         self.peak_bytes = 0
 
-    def ask(self, message: bytes, allowance: float) -> Ready | Answer:
-        """Send a line and return the next reply. After a `Fault`, the connection is of no use."""
+    def ask(self, message: bytes, allowance: float, bank: float | None = None) -> Ready | Answer:
+        """Send a line and return the next reply, which may take `allowance` and then `bank`.
+
+        After a `Fault`, the connection is of no use.
+        """
         process, reader = self._process, self._reader
         process.send(message)
         started = monotonic()
@@ -62,7 +65,7 @@ class Connection:
                 reader.feed(output)
                 reply = reader.next_reply()
             if reply is None:
-                reply, idle = self._wait(started, allowance)
+                reply, idle = self._wait(started, allowance, bank)
         except Fault:
             # `_wait` has charged it up to its last look, and it may have run since.
             since = 0.0 if self._closed else process.cpu_seconds() - self._cpu
@@ -76,8 +79,8 @@ class Connection:
         if cpu - self._weighed_at > _WEIGH_AFTER_CPU_SECONDS:
             self._weighed_at = cpu
             self._weigh()
-        if self.charged > allowance:
-            raise _late(allowance)
+        if self.charged > allowance + (bank or 0.0):
+            raise self._late(allowance, bank)
         return reply
 
     def close(self) -> int:
@@ -98,13 +101,16 @@ class Connection:
     def _send_rounds_again(self) -> None:
         self._process.send(b"\n".join([*self.rounds_sent, b""]))
 
-    def _wait(self, started: float, allowance: float) -> tuple[Ready | Answer, float]:
+    def _wait(
+        self, started: float, allowance: float, bank: float | None
+    ) -> tuple[Ready | Answer, float]:
         """Wait for the reply. Return it, and how long the process was idle before it."""
         process = self._process
         pace = min(max(allowance / _LOOKS_PER_ALLOWANCE, _SHORTEST_LOOK), _LONGEST_LOOK)
+        limit = allowance + (bank or 0.0)
         idle = watched = 0.0
         last_look = started
-        while watched < _STUCK_SECONDS + 100 * allowance:
+        while watched < _STUCK_SECONDS + 100 * limit:
             # At random, so that a bot can't be awake for just the looks.
             if reply := self._listen(last_look + pace * random.uniform(0.5, 1.5)):
                 return reply, idle
@@ -120,8 +126,8 @@ class Connection:
                 if reply := self._drain():
                     return reply, idle
                 raise self._death()
-            if self.charged > allowance:
-                raise self._silence(allowance)
+            if self.charged > limit:
+                raise self._silence(self._late(allowance, bank))
         raise MachineError("The machine gave a bot no time for minutes", "is it overloaded?")
 
     def _listen(self, until: float) -> Ready | Answer | None:
@@ -171,25 +177,26 @@ class Connection:
             return Fault("crash", f"crashed {error.rstrip('.')}.")
         return Fault("crash", f"exited with status {status} without replying.")
 
-    def _silence(self, allowance: float) -> Fault:
+    def _silence(self, late: Fault) -> Fault:
         if near_miss := self._reader.near_miss():
             return Fault("protocol", near_miss, hung=True)
-        fault = _late(allowance)
         if self._runtime is PYTHON and self._process.poke():
             try:  # The host answers with the line that it was on, if it is able to.
                 self._listen(monotonic() + 0.05)
             except Fault as report:
-                fault.detail = report.detail
-        return fault
+                late.detail = report.detail
+        return late
+
+    def _late(self, allowance: float, bank: float | None) -> Fault:
+        what = f"took more than its {allowance:g} s to reply"
+        if bank is not None:  # What was left of it varies between runs, so it goes unsaid.
+            what += f", and ran out of its {self._limits.bank_seconds:g} s time bank"
+        return Fault("timeout", f"{what}.", hung=True)
 
 
 def _charge(cpu: float, idle: float, started: float) -> float:
     # Idle time is an estimate, so it may not take the total past the time on the clock.
     return max(cpu, min(cpu + idle, monotonic() - started))
-
-
-def _late(allowance: float) -> Fault:
-    return Fault("timeout", f"took more than its {allowance:g} s to reply.", hung=True)
 
 
 def _signal_name(number: int) -> str:

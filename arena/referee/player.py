@@ -34,6 +34,7 @@ class BotPlayer(Player):
         self._briefing: Briefing[msgspec.Raw] | None = None
         self._strikes: list[Fault] = []
         self._moves_before_game = 0
+        self._bank: float | None = None  # what is left of it, if there is one
         self._report = SeatReport()
         self.start_seconds = 0.0  # of its latest process
 
@@ -52,6 +53,7 @@ class BotPlayer(Player):
         elif self._report.moves > self._moves_before_game:
             self._strikes.clear()
         self._moves_before_game = self._report.moves
+        self._bank = self._runner.limits.bank_seconds or None
 
     def observe(self, shown: Round, encoded: msgspec.Raw) -> None:
         if self._briefing:
@@ -60,9 +62,10 @@ class BotPlayer(Player):
     def move(self, game: Game) -> Move:
         assert self._briefing, "a bot that has forfeited gets no turn"
         connection = self._connection or self._start()
-        turn = self._briefing.turn(game)
+        bank, allowance = self._bank, self._hello.move_seconds
+        turn = self._briefing.turn(game, bank)
         connection.rounds_sent += turn.finished
-        reply = connection.ask(_encode(turn) + b"\n", self._hello.move_seconds)
+        reply = connection.ask(_encode(turn) + b"\n", allowance, bank)
         if not isinstance(reply, Answer):
             raise Fault("protocol", 'answered a turn with "ready". Only hello gets that answer.')
         if reply.id != turn.id:
@@ -75,6 +78,8 @@ class BotPlayer(Player):
         report.seconds += connection.charged
         if connection.charged > report.slowest_seconds:
             report.slowest_seconds = connection.charged
+        if bank and connection.charged > allowance:
+            self._bank = max(bank + allowance - connection.charged, 0.0)
         return reply.move()
 
     def forfeit(self, game: Game, fault: Fault) -> str:

@@ -187,6 +187,7 @@ class History:
             match_games=match.games,
             deal=seeds.deal_name(match.public_deal_set, game.number),
             move_seconds=competition.setup.limits.move_seconds,
+            bank_seconds=competition.setup.limits.bank_seconds,
             rules=competition.setup.rules,
             bots=tuple(bot.name for bot in seated),
             versions=tuple(bot.number for bot in seated),

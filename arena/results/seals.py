@@ -12,10 +12,11 @@ from arena.store.bots import Version
 
 def seal(seed: str, limits: Limits, game_id: int, seated: Sequence[Version], play: bytes) -> bytes:
     """Tie a game to its players and limits, so that even a change to another legal game shows."""
+    bank = [limits.bank_seconds] if limits.bank_seconds else []  # Older seals have no place for it.
     context = (
         game_id,
         [(bot.name, bot.number, bot.program.digest) for bot in seated],
-        (limits.move_seconds, limits.start_seconds, limits.memory_mb),
+        (limits.move_seconds, limits.start_seconds, limits.memory_mb, *bank),
     )
     key = derive(seed.encode(), "seal")
     return hashlib.blake2b(msgspec.json.encode(context) + play, key=key, digest_size=16).digest()

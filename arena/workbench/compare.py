@@ -108,6 +108,7 @@ class Comparer:
                 match_games=match.games,
                 deal=seeds.deal_name(match.deal_set, number),
                 move_seconds=self._settings.move_time,
+                bank_seconds=self._settings.time_bank,
                 rules=self._settings.game_rules,
                 bots=tuple(one.name for one in seated),
                 versions=tuple(one.version for one in seated),

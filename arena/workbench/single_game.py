@@ -68,7 +68,10 @@ class SingleGame:
             terminal.watch(game, None)
             play_game(game, players, lambda finished: terminal.watch(game, finished))
             reports = {seat: bot.close() for seat, bot in bots.items()}
-        record = record_of_play(game, self._seated, limits.move_seconds, seeds.deal_name(1, 0))
+        deal = seeds.deal_name(1, 0)
+        record = record_of_play(
+            game, self._seated, limits.move_seconds, deal, bank_seconds=limits.bank_seconds
+        )
         return record, reports
 
 
