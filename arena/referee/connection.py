@@ -21,6 +21,7 @@ from arena.referee.faults import Fault, Limits
 from arena.referee.replies import Answer, Ready, ReplyReader
 from arena.sandbox.log import Log
 from arena.sandbox.process import MAX_THREADS, MB, Process
+from arena.sandbox.waiting import waits_for_input
 
 _LOOKS_PER_ALLOWANCE = 25
 _SHORTEST_LOOK, _LONGEST_LOOK = 0.001, 0.01
@@ -28,6 +29,10 @@ _SHORTEST_LOOK, _LONGEST_LOOK = 0.001, 0.01
 _WEIGH_AFTER_CPU_SECONDS = 0.002
 # A process that neither runs nor idles for this long is stuck on the machine.
 _STUCK_SECONDS = 120
+_UNFLUSHED = (
+    "sat waiting for input, though no reply had come from it. "
+    "Answer each message with a line of JSON, and then flush standard output."
+)
 
 
 class Connection:
@@ -180,6 +185,9 @@ class Connection:
     def _silence(self, late: Fault) -> Fault:
         if near_miss := self._reader.near_miss():
             return Fault("protocol", near_miss, hung=True)
+        # It also waits for input if its reply has only just come.
+        if waits_for_input(self.pid) and not self._listen(monotonic() + _LONGEST_LOOK):
+            return Fault("timeout", _UNFLUSHED, hung=True)
         if self._runtime is PYTHON and self._process.poke():
             try:  # The host answers with the line that it was on, if it is able to.
                 self._listen(monotonic() + 0.05)
