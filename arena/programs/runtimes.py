@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,16 +10,28 @@ from arena.errors import ArenaError, MachineError
 from arena.languages.base import Runtime
 from arena.languages.python import RUNTIME as PYTHON
 from arena.languages.registry import RUNTIMES
+from arena.programs.preloads import main_modules, preloads
 from arena.programs.program import Program
+from arena.sandbox.packages import Package
 from arena.sandbox.process import PATIENCE_SECONDS, Command
 from arena.sandbox.python import python_files
 
 _RUNTIME_OVERHEAD_MB = 48
+_PACKAGES_RESERVE_MB = 2048  # Their shared libraries are mapped whole, and mostly never read.
 _PAGES_A_MB, _MOST_PAGES = 16, 65536
 
 
-def command_for(program: Program, home: Path, memory_mb: int) -> Command:
-    """Make the command that runs a program whose files are in `home`."""
+def command_for(
+    program: Program,
+    home: Path,
+    memory_mb: int,
+    listed: Collection[str],
+    packages: Mapping[str, Package],
+) -> Command:
+    """Make the command that runs a program whose files are in `home`.
+
+    `packages` holds the `listed` ones and all that they need.
+    """
     runtime = RUNTIMES[program.entry]
     if runtime.binary:
         binary = _find(runtime.binary, runtime.name)
@@ -26,14 +39,30 @@ def command_for(program: Program, home: Path, memory_mb: int) -> Command:
         return _executable(runtime, binary, home, memory_mb, (*runtime.run, f"./{program.main}"))
     if runtime is not PYTHON:
         return _executable(runtime, home / program.main, home, memory_mb, ())
-    # NumPy takes far longer to import than a process takes to start, so it comes preloaded.
-    uses_numpy = any(b"numpy" in path.read_bytes() for path in home.rglob("*.py") if path.is_file())
+    numpy, early = preloads(home, program.main, listed, packages)
     return Command(
         home=str(home),
         argv=(program.main, program.filename),
-        address_space_mb=_address_space(runtime, memory_mb),
+        address_space_mb=_address_space(runtime, memory_mb) + _PACKAGES_RESERVE_MB * bool(packages),
         module="arena.bot._host",
-        preload=("numpy.random",) if uses_numpy else (),
+        preload=numpy,
+        packages=tuple(packages.values()),
+        package_preload=early,
+    )
+
+
+def package_probe(
+    name: str, packages: Mapping[str, Package], home: Path, memory_mb: int
+) -> Command:
+    """Make a command that exits with status 0 if a bot can import the package."""
+    modules = main_modules(packages[name])
+    return Command(
+        home=str(home),
+        argv=modules,
+        address_space_mb=_address_space(PYTHON, memory_mb) + _PACKAGES_RESERVE_MB,
+        module="arena.sandbox.importer",
+        packages=tuple(packages.values()),
+        package_preload=modules,
     )
 
 

@@ -4,26 +4,33 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Self, TypeVar
 
+from arena import text
 from arena.errors import ArenaError, MachineError
 from arena.languages.base import Runtime
+from arena.languages.python import RUNTIME as PYTHON
 from arena.languages.registry import RUNTIMES
 from arena.programs.program import Program
-from arena.programs.runtimes import command_for, installed_files, probe_for
+from arena.programs.runtimes import command_for, installed_files, package_probe, probe_for
 from arena.referee.bot_files import BotFiles
 from arena.referee.connection import Connection
 from arena.referee.faults import Limits
+from arena.sandbox import packages
 from arena.sandbox.choose import open_launcher
 from arena.sandbox.log import Log
-from arena.sandbox.process import PATIENCE_SECONDS, Command
+from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit
 
 logger = logging.getLogger(__name__)
 
 _REPLAYS = 3
+_IMPORT_SECONDS = 5 * PATIENCE_SECONDS  # A large package is slow to read from a cold disk.
+_ELF = b"\x7fELF"
 _T = TypeVar("_T")
+# Importing a package takes seconds, so each way to do it is tried once in a process.
+_importable: set[object] = set()
 
 
 class FilesLostError(MachineError):
@@ -37,8 +44,14 @@ class BotRunner:
         sandboxed: bool,
         duplicate_deals: bool = False,
         within: Path | None = None,
+        package_versions: Mapping[str, str] | None = None,
     ) -> None:
+        """Prepare to run bots. Python ones are refused unless these `package_versions` are here."""
         self.limits = limits
+        self._sandboxed = sandboxed
+        self._package_versions = package_versions or {}
+        self._packages: dict[str, packages.Package] = {}  # the listed ones, and all that they need
+        self._package_inodes: dict[str, dict[str, int | None]] = {}
         self._launcher = open_launcher(sandboxed, settle_access_times=duplicate_deals)
         self._files = BotFiles(within, read_only=sandboxed)
         self._commands: dict[Program, Command] = {}
@@ -67,6 +80,7 @@ class BotRunner:
             process = self._launcher.start(command, log)
         except MachineError:
             self._require_files(program)
+            self._require_same_packages(program)
             raise
         return Connection(process, RUNTIMES[program.entry], self.limits, log, command.home)
 
@@ -81,6 +95,7 @@ class BotRunner:
                 result = play()
                 for program in programs:  # A bot may do without a file, and only play worse.
                     self._require_files(program)
+                    self._require_same_packages(program)
                 return result
             except FilesLostError as error:
                 if (replays := replays + 1) > _REPLAYS:
@@ -102,6 +117,9 @@ class BotRunner:
         runtime = RUNTIMES[program.entry]
         if _inodes(self._working[runtime.name]) != self._working[runtime.name]:
             raise MachineError(f"{runtime.name} was upgraded or removed while a bot was using it.")
+        self._require_same_packages(program)
+        if self._commands[program].package_preload:
+            self.try_packages()
 
     def require(self, runtime: Runtime) -> None:
         """Raise unless the runtime works here, so that no bot is blamed for it.
@@ -113,25 +131,71 @@ class BotRunner:
         inodes = _inodes(installed_files(runtime))
         if runtime.binary:
             self._probe(runtime)
-        elif runtime is RUNTIMES["bot"]:
-            if not sys.platform.startswith("linux"):
-                raise ArenaError("A Linux executable can only play on Linux.")
-            if os.statvfs(self._files.new_folder()).f_flag & os.ST_NOEXEC:
-                hint = f"set TMPDIR to another than {self._files.folder.parent}."
-                raise ArenaError("The temporary folder forbids executables", hint)
+        elif runtime is PYTHON:
+            self._find_packages()
+        elif _on_linux() and os.statvfs(self._files.new_folder()).f_flag & os.ST_NOEXEC:
+            hint = f"set TMPDIR to another than {self._files.folder.parent}."
+            raise ArenaError("The temporary folder forbids executables", hint)
         self._working[runtime.name] = inodes
 
     def run(self, command_in: Callable[[Path], Command]) -> tuple[int, str]:
         """Run a short program of the arena's own in an empty folder. Give its status and output."""
+        ending, said = self._run(command_in(self._files.new_folder()), PATIENCE_SECONDS)
+        return ending.status, said
+
+    def try_packages(self) -> None:
+        """Raise unless a bot can import each listed package, within its memory."""
+        self.require(PYTHON)
+        memory_mb = self.limits.memory_mb
+        for name in self.limits.packages:
+            way = (name, *self._packages.values(), self._sandboxed, memory_mb)
+            if way in _importable:
+                continue
+            probe = package_probe(name, self._packages, self._files.new_folder(), memory_mb)
+            ending, said = self._run(probe, _IMPORT_SECONDS)
+            if ending.status:
+                said = said.strip().rpartition("\n")[2] or f"status {ending.status}"
+                raise MachineError(
+                    f"The package {name} can't be imported by a bot here",
+                    f'it fails with "{text.one_line(said, 300)}".',
+                )
+            if ending.peak_bytes > memory_mb * MB:
+                raise MachineError(
+                    f"The package {name} takes {ending.peak_bytes // MB} MB to import, "
+                    f"and a bot may use {memory_mb} MB",
+                    "raise the memory limit.",
+                )
+            _importable.add(way)
+
+    def _find_packages(self) -> None:
+        self._packages = packages.find(self.limits.packages)
+        for name, wanted in self._package_versions.items():
+            if (found := self._packages[name].version) != wanted:
+                raise ArenaError(
+                    f"The package {name} is at version {found} here, and these games need {wanted}",
+                    f"install {name}=={wanted}, so that they are all played alike.",
+                )
+        self._package_inodes = {
+            name: _inodes([package.metadata, *(file for _, file in package.modules)])
+            for name, package in self._packages.items()
+        }
+
+    def _require_same_packages(self, program: Program) -> None:
+        if self._commands[program].packages:
+            for name, inodes in self._package_inodes.items():
+                if _inodes(inodes) != inodes:
+                    raise MachineError(f"The package {name} was upgraded or removed in mid-run.")
+
+    def _run(self, command: Command, seconds: float) -> tuple[Exit, str]:
         log = Log()
-        process = self._launcher.start(command_in(self._files.new_folder()), log)
+        process = self._launcher.start(command, log)
         try:
-            deadline = time.monotonic() + PATIENCE_SECONDS
+            deadline = time.monotonic() + seconds
             while not process.usage().ended and time.monotonic() < deadline:
                 log.write(process.read(0.01) or b"")
         finally:
-            status = process.stop().status
-        return status, log.text()
+            ending = process.stop()
+        return ending, log.text()
 
     def _probe(self, runtime: Runtime) -> None:
         try:
@@ -148,8 +212,11 @@ class BotRunner:
 
     def _write(self, program: Program) -> None:
         home = self._files.write(program)
+        memory_mb, listed = self.limits.memory_mb, self.limits.packages
         try:
-            self._commands[program] = command_for(program, home, self.limits.memory_mb)
+            if not _on_linux() and _is_elf(home / program.main):
+                raise ArenaError("A Linux executable can only play on Linux.")
+            self._commands[program] = command_for(program, home, memory_mb, listed, self._packages)
         except OSError as error:
             raise self._lost() from error
 
@@ -163,6 +230,15 @@ class BotRunner:
             "Something deleted or changed a bot's files",
             f"keep cleaners out of {where}, or set TMPDIR.",
         )
+
+
+def _on_linux() -> bool:
+    return sys.platform.startswith("linux")
+
+
+def _is_elf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_ELF)) == _ELF
 
 
 def _inodes(paths: Iterable[str]) -> dict[str, int | None]:

@@ -13,6 +13,7 @@ from typing import IO
 from arena.errors import MachineError
 from arena.sandbox.log import Log
 from arena.sandbox.meters import meter_for
+from arena.sandbox.one_thread import PACKAGE_ENV
 from arena.sandbox.process import PATIENCE_SECONDS, Command, Exit, Usage
 from arena.sandbox.python import PYTHON_ENV
 
@@ -22,8 +23,13 @@ class PortableLauncher:
         argv, env = command.argv, dict(command.env)
         if command.module:
             modules = ", ".join(("sys", *command.preload, command.module))
-            program = f"import {modules}; {command.module}.main(*sys.argv[1:])"
-            argv, env = (sys.executable, "-BPc", program, *argv), PYTHON_ENV
+            program, env = f"import {modules}; ", PYTHON_ENV
+            if command.packages:
+                env = PYTHON_ENV | PACKAGE_ENV
+            if early := command.package_preload:
+                program += f"from arena.sandbox import importer; importer.import_early(*{early}); "
+            program += f"{command.module}.main(*sys.argv[1:])"
+            argv = (sys.executable, "-BPc", program, *argv)
         try:
             child = subprocess.Popen(
                 argv,

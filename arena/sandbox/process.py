@@ -5,6 +5,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from arena.sandbox.log import Log
+from arena.sandbox.packages import Package
 
 MB = 1024 * 1024
 MAX_THREADS = 64
@@ -22,7 +23,9 @@ class Command(Struct, frozen=True):
 
     With a `module`, the program is that Python module's `main(*argv)`, in a single thread.
     If the module has a `rehearse()`, a launcher may call it beforehand, to warm it up.
-    Without one it is the executable `argv[0]`, which may start threads.
+    It may import `packages`. The modules in `preload` are imported before it starts, and so are
+    those in `package_preload`, which belong to the packages, if that can be done safely.
+    Without a module it is the executable `argv[0]`, which may start threads.
     With `reads_own_stat` it may read /proc/self/stat, which tells of nothing but itself.
     """
 
@@ -31,6 +34,8 @@ class Command(Struct, frozen=True):
     address_space_mb: int
     module: str | None = None
     preload: tuple[str, ...] = ()
+    packages: tuple[Package, ...] = ()
+    package_preload: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     readable: tuple[str, ...] = ()
     reads_own_stat: bool = False

@@ -1,6 +1,8 @@
 """The script that starts a template, in a Python that has only its standard library.
 
-Usage: boot.py CONTROL_FD MODULE,MODULE... PACKAGE_FOLDER...
+Usage: boot.py CONTROL_FD MODULE,MODULE... OFFERS PACKAGE_FOLDER...
+
+OFFERS is 1 if the launcher will first send it further packages to offer, and otherwise 0.
 """
 
 import importlib
@@ -24,7 +26,7 @@ class _PackageFinder:
 
 
 if __name__ == "__main__":
-    control, modules, *packages = sys.argv[1:]
+    control, modules, offers, *packages = sys.argv[1:]
     sys.meta_path.append(_PackageFinder(packages))
     site.setquit()
     from arena.sandbox.linux import kernel, template
@@ -34,4 +36,8 @@ if __name__ == "__main__":
     for module in filter(None, modules.split(",")):
         if rehearse := getattr(importlib.import_module(module), "rehearse", None):
             rehearse()
+    if int(offers):
+        from arena.sandbox.linux import preload
+
+        preload.receive(int(control))
     template.serve(int(control))

@@ -11,6 +11,17 @@ from arena.sandbox.process import Command
 
 def grants(command: Command) -> Iterator[tuple[str, int]]:
     yield command.home, READ
+    yield from _shared_grants(command)
+
+
+def import_grants(command: Command) -> Iterator[tuple[str, int]]:
+    """List what a template may open while it imports packages, which ask about the processor."""
+    yield "/proc/cpuinfo", READ_FILE
+    yield "/sys/devices/system/cpu", READ
+    yield from _shared_grants(command)
+
+
+def _shared_grants(command: Command) -> Iterator[tuple[str, int]]:
     yield "/dev/null", READ_FILE | WRITE_FILE
     yield "/dev/urandom", READ_FILE
     yield "/dev/random", READ_FILE
@@ -26,7 +37,8 @@ def grants(command: Command) -> Iterator[tuple[str, int]]:
 def runtime_files(command: Command) -> tuple[str, ...]:
     """List the files and folders that every program of this kind shares."""
     own = python.python_files() if command.module else ()
-    return ("/etc/ld.so.cache", *_library_folders(), *own, *command.readable)
+    packages = (path for package in command.packages for path in package.paths)
+    return ("/etc/ld.so.cache", *_library_folders(), *own, *packages, *command.readable)
 
 
 @cache

@@ -1,8 +1,12 @@
 """Starts confined processes, by way of one template for each set of Python modules."""
 
 import contextlib
+import logging
 import os
+import select
+import signal
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -16,20 +20,36 @@ from arena.sandbox import python
 from arena.sandbox.linux import access_times, landlock, syscalls
 from arena.sandbox.linux.confined import ConfinedProcess
 from arena.sandbox.linux.gate import Gate
-from arena.sandbox.linux.grants import grants, runtime_files
+from arena.sandbox.linux.grants import grants, import_grants, runtime_files
 from arena.sandbox.linux.landlock import READ_FILE
-from arena.sandbox.linux.order import ANSWER, CONFINED, REQUEST, Order
+from arena.sandbox.linux.order import ANSWER, CONFINED, OWN_PID, REQUEST, Order
+from arena.sandbox.linux.preload import READY, Preload
 from arena.sandbox.log import Log
-from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit
+from arena.sandbox.one_thread import PACKAGE_ENV
+from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit, linux_cpu_clock
+
+logger = logging.getLogger(__name__)
 
 _KEPT_RULESETS = 400  # Each holds a descriptor, of the usual 1,024.
 _SETTLE_EVERY_SECONDS = 300
 _ANSWER_BYTES = 4096
+_KEPT_PRELOADS = 6  # Each such template may hold hundreds of megabytes.
+_LOOK_SECONDS = 0.02
+_PACKAGE_ENV = {
+    **PACKAGE_ENV,
+    "MALLOC_ARENA_MAX": "1",  # or the importing thread's memory would be set apart
+    "TORCHINDUCTOR_CACHE_DIR": "/",  # PyTorch's optimisers want it to exist, and leave it alone.
+}
+
+
+class _PreloadError(Exception):
+    """A template could not import its packages, though a program of its own still may."""
 
 
 class SandboxLauncher:
     def __init__(self, settle_access_times: bool) -> None:
-        self._templates: dict[tuple[str, ...], _Template] = {}
+        self._templates: dict[Command, _Template] = {}  # the most recently used last
+        self._failed_preloads: set[tuple[str, ...]] = set()
         self._rulesets: dict[Command, int] = {}
         self._settles = settle_access_times
         self._settled_at: dict[tuple[str, ...], float] = {}
@@ -87,10 +107,40 @@ class SandboxLauncher:
             return process
 
     def _template(self, command: Command) -> "_Template":
-        modules = (command.module, *command.preload) if command.module else ()
-        if modules not in self._templates:
-            self._templates[modules] = _Template(modules)
-        return self._templates[modules]
+        early = command.package_preload
+        # All that a template may know of a program.
+        kind = Command(
+            home="",
+            argv=(),
+            address_space_mb=0,
+            module=command.module,
+            preload=command.preload,
+            packages=command.packages,
+            package_preload=() if early in self._failed_preloads else early,
+        )
+        try:
+            template = self._templates.pop(kind, None) or self._new_template(kind)
+        except _PreloadError as error:
+            logger.info("each bot imports %s for itself: %s", ", ".join(early), error)
+            self._failed_preloads.add(early)
+            return self._template(command)
+        self._templates[kind] = template
+        return template
+
+    def _new_template(self, kind: Command) -> "_Template":
+        if kind.package_preload:
+            large = [each for each in self._templates if each.package_preload]
+            idle = [each for each in large if not self._templates[each].children]
+            for each in idle[: max(len(large) + 1 - _KEPT_PRELOADS, 0)]:
+                self._templates.pop(each).close()
+        template = _Template(kind)
+        if kind.packages:
+            try:
+                template.offer_packages(kind)
+            except BaseException:
+                template.close()
+                raise
+        return template
 
     def _ruleset(self, command: Command, cleanup: contextlib.ExitStack) -> int:
         if command.reads_own_stat:  # It will get a rule that no other process may share.
@@ -112,15 +162,18 @@ class SandboxLauncher:
 
 
 class _Template:
-    def __init__(self, modules: tuple[str, ...]) -> None:
+    def __init__(self, kind: Command) -> None:
+        self.children = 0
         self._control, theirs = _socket_pair()
         packages = [python.package_folder(name) for name in ("arena", "msgspec", "numpy")]
         boot = Path(__file__).with_name("boot.py")
+        modules = ",".join((kind.module, *kind.preload) if kind.module else ())
+        offers, env = ("1", _PACKAGE_ENV) if kind.packages else ("0", {})
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-SP", boot, str(theirs.fileno()), ",".join(modules), *packages],
+                [sys.executable, "-SP", boot, str(theirs.fileno()), modules, offers, *packages],
                 cwd="/",
-                env={**python.PYTHON_ENV, **python.loader_env()},
+                env={**python.PYTHON_ENV, **python.loader_env(), **env},
                 # Pipes, as its children will have: Python's streams remember their kind.
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -129,13 +182,52 @@ class _Template:
                 start_new_session=True,
             )
 
+    def offer_packages(self, kind: Command) -> None:
+        """Have the template offer the packages, and wait until it has imported its share."""
+        blank, pid = struct.pack("I", OWN_PID), struct.pack("I", self._process.pid)
+        preload = Preload(
+            modules={name: file for package in kind.packages for name, file in package.modules},
+            metadata={package.name: package.metadata for package in kind.packages},
+            imports=kind.package_preload,
+            seccomp_call=syscalls.SECCOMP_CALL,
+            seccomp_program=syscalls.program(executable=False).replace(blank, pid),
+        )
+        ruleset, answer = landlock.ruleset(import_grants(kind)), b""
+        try:
+            with contextlib.suppress(ConnectionError):  # It has ended, and will be quoted.
+                socket.send_fds(self._control, [msgspec.msgpack.encode(preload)], [ruleset])
+                answer = self._await_imports()
+        finally:
+            os.close(ruleset)
+        if answer == READY:
+            return
+        why = answer.decode(errors="replace") or self._last_words()
+        killed = not answer and -self._process.returncode in (signal.SIGKILL, signal.SIGTERM)
+        if killed or not kind.package_preload:
+            raise MachineError(f"The sandbox's helper process ended: {why}.")
+        raise _PreloadError(why)
+
+    def _await_imports(self) -> bytes:
+        """Wait for an answer as long as the template is at work, since the machine may be busy."""
+        poller, clock = select.poll(), linux_cpu_clock(self._process.pid)
+        poller.register(self._control, select.POLLIN)
+        used = still = 0.0
+        while not poller.poll(_LOOK_SECONDS * 1000):
+            before, used = used, time.clock_gettime(clock)
+            still = still + _LOOK_SECONDS if used == before else 0.0
+            if max(still, used) > PATIENCE_SECONDS:
+                return b"it stalled"
+        return self._control.recv(_ANSWER_BYTES)
+
     def fork(self, descriptors: Sequence[int]) -> int:
         pid, _ = self._ask(0, descriptors)
         if pid < 0:
             raise OSError(-pid, os.strerror(-pid))
+        self.children += 1
         return pid
 
     def reap(self, pid: int) -> Exit:
+        self.children -= 1
         status, peak_kib = self._ask(pid, ())
         return Exit(os.waitstatus_to_exitcode(status), peak_kib * 1024)
 
@@ -165,10 +257,13 @@ class _Template:
             pass
         finally:
             # After an interrupt too: the answer left unread would go to the next question.
-            last_words = "" if answer else self.close().strip().rpartition("\n")[2]
+            last_words = "" if answer else self._last_words()
         if not answer:
-            raise MachineError(f"The sandbox's helper process ended: {last_words or 'killed'}.")
+            raise MachineError(f"The sandbox's helper process ended: {last_words}.")
         return ANSWER.unpack(answer)
+
+    def _last_words(self) -> str:
+        return self.close().strip().rpartition("\n")[2] or "killed"
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:
