@@ -1,7 +1,7 @@
 """Where matches are played: on this machine, or on a cluster."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from arena.execution.cluster.address import Scheduler
 from arena.execution.local import LocalWorkers
 from arena.execution.workers import Archives, Confinement, Workers
 from arena.referee.faults import Limits
+from arena.sandbox import packages
 
 
 class Machines(Struct, frozen=True, kw_only=True):
@@ -20,9 +21,16 @@ class Machines(Struct, frozen=True, kw_only=True):
     cluster: Scheduler | None = None
 
     def open(
-        self, limits: Limits, duplicate_deals: bool, archives: Archives
+        self,
+        limits: Limits,
+        duplicate_deals: bool,
+        archives: Archives,
+        package_versions: Mapping[str, str] | None = None,
     ) -> contextlib.AbstractContextManager[Workers]:
-        confinement = Confinement(limits, self.sandboxed, duplicate_deals)
+        """Get workers. They must have these versions of the packages, or else this machine's."""
+        if package_versions is None:
+            package_versions = packages.versions(limits.packages)
+        confinement = Confinement(limits, self.sandboxed, duplicate_deals, dict(package_versions))
         if self.cluster is None:
             return LocalWorkers(self.workers, confinement, archives)
         if not find_spec("distributed"):

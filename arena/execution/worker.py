@@ -20,10 +20,13 @@ from pathlib import Path
 from time import monotonic
 from typing import IO, Any, Protocol, Self
 
+from msgspec.structs import replace
+
 from arena import signals
 from arena.errors import ArenaError
 from arena.execution.watchdog import Watchdog
 from arena.execution.workers import Archives, Confinement, Lost, Overran, Reply
+from arena.languages.python import RUNTIME as PYTHON
 from arena.languages.registry import RUNTIMES
 from arena.programs.program import Program
 from arena.records import MatchResult
@@ -128,9 +131,11 @@ class Worker:
 
 def require_runtimes(programs: Iterable[Program], confinement: Confinement) -> None:
     """Raise unless this machine can run these programs."""
-    with BotRunner(confinement.limits, confinement.sandboxed) as runner:
+    with _runner(replace(confinement, duplicate_deals=False)) as runner:
         for entry in sorted({program.entry for program in programs}):
             runner.require(RUNTIMES[entry])
+            if RUNTIMES[entry] is PYTHON:
+                runner.try_packages()
 
 
 def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda: None) -> None:
@@ -156,9 +161,7 @@ def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda:
         while job := jobs.get():
             match, held, archives = job
             try:
-                runner = runner or BotRunner(
-                    held.limits, held.sandboxed, held.duplicate_deals, within=folder
-                )
+                runner = runner or _runner(held, folder)
                 reply: Reply = _play(match, archives, runner, send)
             except ArenaError as error:
                 reply = Lost(match.number, str(error))
@@ -171,6 +174,12 @@ def serve(channel: Channel, folder: Path, orphaned: Callable[[], None] = lambda:
         if runner:
             runner.close()
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def _runner(held: Confinement, within: Path | None = None) -> BotRunner:
+    return BotRunner(
+        held.limits, held.sandboxed, held.duplicate_deals, within, held.package_versions
+    )
 
 
 def _play(

@@ -17,6 +17,7 @@ class Confinement(Struct, frozen=True):
     limits: Limits
     sandboxed: bool
     duplicate_deals: bool
+    package_versions: dict[str, str] = {}  # No Python bot plays where they are others.
 
 
 class Lost(Struct, frozen=True):

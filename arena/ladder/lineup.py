@@ -3,12 +3,17 @@
 from collections.abc import Callable, Iterable
 from time import monotonic
 
+from arena import text
 from arena.errors import ArenaError
 from arena.execution.workers import Workers
 from arena.formats.base import PlannedMatch
 from arena.formats.ladder import Ladder
+from arena.languages.python import RUNTIME as PYTHON
+from arena.programs.imports import imports_of
+from arena.programs.program import Program, unpack
 from arena.results import ratings
 from arena.running import archives_in
+from arena.sandbox import packages
 from arena.store import competitions, entrants, owners, reports
 from arena.store.bots import Version
 from arena.store.competitions import Competition
@@ -33,6 +38,9 @@ class Lineup:
         self._sound: set[int] = set()
         self._runtimes: dict[str, ArenaError | None] = {}
         self._read_at = monotonic()
+        found = packages.find(ladder.setup.limits.packages).values()
+        offered = {"numpy"}.union(*(package.top_level for package in found))
+        self._withdrawn = set(ladder.setup.offered_modules) - offered
 
     def read(self) -> None:
         """Catch up with uploads, retirements and disqualifications."""
@@ -110,7 +118,16 @@ class Lineup:
             except ArenaError as error:
                 self._runtimes[runtime] = error
         try:
-            archives_in(self._database)(bot.program.digest)
+            archive = archives_in(self._database)(bot.program.digest)
         except DamagedError as error:
             return error
-        return self._runtimes[runtime]
+        return self._runtimes[runtime] or self._lacking(bot.program, archive)
+
+    def _lacking(self, program: Program, archive: bytes) -> ArenaError | None:
+        """Give the error for a bot that needs a package which has been taken off the list."""
+        if self._withdrawn and program.entry == PYTHON.entry:
+            needed = imports_of(unpack(archive), program.main).required & self._withdrawn
+            if needed:
+                cause = f"It imports {text.listed(sorted(needed))}, which bots no longer get"
+                return ArenaError(cause, "put that back in packages.")
+        return None

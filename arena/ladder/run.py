@@ -10,12 +10,16 @@ from math import inf
 from random import Random
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from arena.errors import ArenaError
 from arena.execution.machines import Machines
 from arena.formats.ladder import Ladder
 from arena.ladder.lineup import Lineup
+from arena.referee.runner import BotRunner
 from arena.results import ratings
 from arena.running import Run, archives_in
+from arena.sandbox import packages
 from arena.settings.model import Settings
 from arena.settings.seats import default_table_size, seatable
 from arena.store import competitions, matches
@@ -46,11 +50,22 @@ def run_ladder(
         rating=settings.rating,
         score=settings.score,
     )
+    setup = _with_installed_packages(setup)
+    if settings.packages and not machines.cluster:
+        with BotRunner(setup.limits, machines.sandboxed) as runner:
+            runner.try_packages()
     database.patience_seconds = inf  # Nobody may be there to restart it.
     with database.running(None):
         with database.write() as tx:
             ladder = competitions.choose_ladder(tx, setup)
         yield from _Keeper(database, ladder, settings, machines).keep_going()
+
+
+def _with_installed_packages(setup: Setup) -> Setup:
+    found = packages.find(setup.limits.packages)
+    versions = {name: found[name].version for name in setup.limits.packages}
+    modules = {module for package in found.values() for module in package.top_level}
+    return replace(setup, package_versions=versions, offered_modules=tuple(sorted(modules)))
 
 
 class _Keeper:
@@ -71,11 +86,29 @@ class _Keeper:
             self._patiently(self._lineup.read)
             self._lineup.tell(form)
             if not form.finished or self._lineup.wants_a_check():
+                self._patiently(self._take_up_upgrades)
                 yield from self._play(form)
+                if not form.finished:  # It was cut short, and awaits matches that were dropped.
+                    form = self._new_format()
             elif not self._patiently(lambda: ratings.advance(self._database, self._ladder.id)):
                 self._patiently(lambda: ratings.refresh(self._database, self._ladder.id))
                 yield None
                 time.sleep(_IDLE_SECONDS)
+
+    def _take_up_upgrades(self) -> bool:
+        """Record the packages' versions if they have changed, and say whether they have."""
+        setup = self._ladder.setup
+        try:
+            if packages.versions(setup.limits.packages) == setup.package_versions:
+                return False
+            setup = _with_installed_packages(setup)
+        except ArenaError:  # One is missing, for which the lineup sets bots aside.
+            return False
+        with self._database.write() as tx:
+            self._ladder = competitions.choose_ladder(tx, setup)
+        now = [f"{name} {version}" for name, version in setup.package_versions.items()]
+        self._machines.warn(f"The packages have changed. Bots now get {', '.join(now)}.")
+        return True
 
     def _new_format(self) -> Ladder:
         settings = self._settings
@@ -90,11 +123,12 @@ class _Keeper:
         )
 
     def _play(self, form: Ladder) -> Iterator[Played]:
-        """Play until every bot has had its share. No worker outlasts that."""
+        """Play until every bot has had its share, or a package is upgraded. Then the workers go."""
         lineup, machines, database = self._lineup, self._machines, self._database
         reported, report_at = self._ladder.played_games, 0.0
+        setup, archives = self._ladder.setup, archives_in(database)
         # Even with independent deals, a match that was lost is played again on the same ones.
-        with machines.open(self._ladder.setup.limits, True, archives_in(database)) as workers:
+        with machines.open(setup.limits, True, archives, setup.package_versions) as workers:
 
             def look_again() -> None:
                 while form.unplayable:
@@ -111,6 +145,8 @@ class _Keeper:
             for saved in run.play(form, workers):
                 self._ladder = saved.competition
                 if saved.after_a_loss:
+                    if self._patiently(self._take_up_upgrades):
+                        return
                     lineup.doubt()
                 self._patiently(look_again)
                 self._patiently(self._summarise_if_due)

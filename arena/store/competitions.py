@@ -33,6 +33,8 @@ class Setup(Struct, frozen=True, kw_only=True):
     score: Score = "places"
     against: int = 0  # So many entrants, the last ones, are fixed opponents and have no rank.
     sampled: bool = False  # Some combinations of bots play more than others.
+    package_versions: dict[str, str] = {}  # of `limits.packages`; on a ladder, the latest
+    offered_modules: tuple[str, ...] = ()  # all that packages have ever given a ladder's bots
 
 
 class Plan(Struct, frozen=True, kw_only=True):
@@ -144,11 +146,15 @@ def add_tournament(
 def choose_ladder(tx: Transaction, setup: Setup) -> Competition:
     """Make the ladder with this setup the current one, adding it if there is none.
 
-    Games under other rules never mix. Another `score` only ranks the same games in another way.
+    Games under other rules never mix. Another `score` only ranks the same games in another way,
+    and other packages only change which bots can enter.
     """
     ladders = _read(tx, select(competitions).where(competitions.c.number.is_(None)))
-    same = (one.id for one in ladders if replace(one.setup, score=setup.score) == setup)
-    chosen = next(same, None) or _add(tx, setup, seed="", seed_hash="", sandboxed=True)
+    same = next((one for one in ladders if _essence(one.setup) == _essence(setup)), None)
+    if same:
+        offered = {*same.setup.offered_modules, *setup.offered_modules}
+        setup = replace(setup, offered_modules=tuple(sorted(offered)))
+    chosen = same.id if same else _add(tx, setup, seed="", seed_hash="", sandboxed=True)
     tx.execute(update(competitions).values(current=competitions.c.id == chosen))
     _update(tx, chosen, setup=_json(setup))
     return by_id(tx, chosen)
@@ -199,6 +205,12 @@ def drop_extension(tx: Transaction, competition: Competition, last_match: int) -
     dropped = competition.dropped_games + competition.games - competition.played_games
     counts = {"matches": last_match, "games": competition.played_games, "dropped_games": dropped}
     _update(tx, competition.id, plan=None, **counts)
+
+
+def _essence(setup: Setup) -> Setup:
+    """Leave out what may change without making a ladder another one."""
+    limits = replace(setup.limits, packages=())
+    return replace(setup, limits=limits, score="places", package_versions={}, offered_modules=())
 
 
 def _add(tx: Transaction, setup: Setup, **values: object) -> int:

@@ -14,6 +14,7 @@ from arena.programs.submission import Submission
 from arena.referee.match import play_match
 from arena.referee.runner import BotRunner
 from arena.running import archives_in
+from arena.sandbox.log import Log
 from arena.store.database import Database
 from arena.tournament.draft import Draft, design_for
 
@@ -87,6 +88,8 @@ def _timer(
             runner.install(bot.program, bot.archive)
         elif database:
             runner.install(bot.program, archives_in(database)(bot.program.digest))
+        if runner.limits.packages:  # A worker imports them once, so that must not be timed.
+            runner.connect(bot.program, Log()).close()
 
     def play(games: int) -> float:
         match, named = PlannedMatch(0, seating, 0, games), [(b.name, b.program) for b in seated]

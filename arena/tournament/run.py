@@ -47,7 +47,8 @@ Watch = Callable[[Competition, int], AbstractContextManager[Progress]]
 def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> Competition:
     """Play it to its end, and give it as it then is."""
     setup = ready.setup
-    with machines.open(setup.limits, setup.duplicate_deals, archives_in(database)) as workers:
+    archives, versions = archives_in(database), setup.package_versions
+    with machines.open(setup.limits, setup.duplicate_deals, archives, versions) as workers:
         workers.require(ready.programs)
         stored = ready.store()
         with database.running(stored.number):

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena import seeds
 from arena.errors import ArenaError, Remedy
 from arena.programs.program import Program
 from arena.results import ratings
 from arena.results.choose import choose_tournament
+from arena.sandbox import packages
 from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Setup
@@ -25,6 +27,8 @@ class Ready(Struct, frozen=True):
 
 
 def new(database: Database, draft: Draft, sandboxed: bool, warn: Callable[[str], None]) -> Ready:
+    setup = replace(draft.setup, package_versions=packages.versions(draft.setup.limits.packages))
+
     def store() -> Competition:
         with database.write() as tx:
             if used := [one for one in competitions.tournaments(tx) if one.seed == draft.seed]:
@@ -36,13 +40,11 @@ def new(database: Database, draft: Draft, sandboxed: bool, warn: Callable[[str],
                 )
             added = {new.name: bots.add(tx, new)[0] for new in draft.submissions}
             field = [bot if isinstance(bot, Version) else added[bot.name] for bot in draft.field]
-            created = competitions.add_tournament(
-                tx, draft.name, draft.setup, draft.seed, sandboxed
-            )
+            created = competitions.add_tournament(tx, draft.name, setup, draft.seed, sandboxed)
             entrants.add(tx, created.id, dict(enumerate(field)))
             return competitions.add_plan(tx, created, draft.design, list(range(len(field))), 0)
 
-    return Ready(draft.setup, [bot.program for bot in draft.field], store)
+    return Ready(setup, [bot.program for bot in draft.field], store)
 
 
 def resume(database: Database, number: int | None) -> Ready:

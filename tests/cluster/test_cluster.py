@@ -9,7 +9,9 @@ import pytest
 from tests.cluster.processes import Dask, certificates
 from tests.docs.pages import blocks
 from tests.ladder.slow_bot import slow_bot_holds_up_nobody
+from tests.packages.site import Site
 from tests.support import (
+    PLAIN,
     ROOT,
     descendants,
     is_gone,
@@ -116,6 +118,26 @@ def test_unfit_workers_are_refused_by_name(samples, dask):
     dask.worker("fit")
     finish(spawn(*run))
     assert samples.json("ratings")["complete"]
+
+
+def test_a_worker_without_a_package_or_at_another_version_is_refused_by_name(arena, dask):
+    def with_kit(version):
+        site = Site(f"site-{version}")
+        site.install("kit", version=version)
+        return {"PYTHONPATH": str(site.folder)}
+
+    arena("submit", "--no-check", *(write_bot(f"import kit\n{PLAIN}") for _ in range(2)))
+    fit = with_kit("1.0")
+    dask.scheduler()
+    dask.worker("lacking")
+    dask.worker("newer", **with_kit("2.0"))
+    run = (*RUN, "--games", 2, "--packages", "kit", "--cluster", dask.address)
+    said = finish(spawn(*run, env={**os.environ, **fit}), status=1)
+    assert "Worker lacking is refused. The package kit is not installed here" in said
+    assert "Worker newer is refused. The package kit is at version 2.0 here" in said
+    dask.worker("fit", **fit)
+    finish(spawn(*run, env={**os.environ, **fit}))
+    assert [bot["faults"] for bot in arena.json("ratings")["bots"]] == [0, 0]
 
 
 def test_bots_are_confined_and_end_with_a_killed_coordinator(arena, dask):
