@@ -14,7 +14,7 @@ from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import ModuleType
 from typing import Any, NoReturn
 
-from arena.sandbox.one_thread import ADAPTERS
+from arena.sandbox.adapters import ADAPTERS
 from arena.sandbox.packages import normalised
 
 # Stands on `sys.path` where site-packages would, so that names are resolved in the usual order.

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from typing import IO
 
 from arena.errors import MachineError
+from arena.sandbox.adapters import PACKAGE_ENV
 from arena.sandbox.log import Log
 from arena.sandbox.meters import meter_for
-from arena.sandbox.one_thread import PACKAGE_ENV
 from arena.sandbox.process import PATIENCE_SECONDS, Command, Exit, Usage
 from arena.sandbox.python import PYTHON_ENV
 

@@ -153,12 +153,18 @@ def test_a_model_gives_its_answer(name, models, runner, request):
 def test_a_package_is_there_before_the_bot_starts_and_shares_nothing(module, sandbox):
     limits = Limits(packages=("onnxruntime", "scikit-learn", "torch"))
     source = f"import sys\nprint({module!r} in sys.modules)\nimport {module}\n{PLAIN}"
-    others = set(psutil.Process().children())
+    others, seen = set(psutil.Process().children(recursive=True)), []
+
+    def look(_):
+        for process in set(psutil.Process().children(recursive=True)) - others:
+            shares = " rw-s " in Path(f"/proc/{process.pid}/maps").read_text()
+            seen.append((process.num_threads(), process.open_files(), shares))
+
     with BotRunner(limits, sandboxed=True) as runner:
-        played = play(source, runner=runner, games=1)
-        for template in set(psutil.Process().children()) - others:
-            assert (template.num_threads(), template.open_files()) == (1, [])
-            assert " rw-s " not in Path(f"/proc/{template.pid}/maps").read_text()
+        # With so small a budget, it looks in mid-game, at the bots and at their templates.
+        played = play(source, runner=runner, games=1, budget=1e-9, overran=look)
+    assert len(seen) >= 4
+    assert seen == [(1, [], False)] * len(seen)
     assert played.log == "True\n"
     assert played.result.seats[1].peak_bytes < 40 * MB
 

@@ -17,6 +17,7 @@ import msgspec
 
 from arena.errors import MachineError
 from arena.sandbox import python
+from arena.sandbox.adapters import CONFINED_PACKAGE_ENV
 from arena.sandbox.linux import access_times, landlock, syscalls
 from arena.sandbox.linux.confined import ConfinedProcess
 from arena.sandbox.linux.gate import Gate
@@ -25,7 +26,6 @@ from arena.sandbox.linux.landlock import READ_FILE
 from arena.sandbox.linux.order import ANSWER, CONFINED, OWN_PID, REQUEST, Order
 from arena.sandbox.linux.preload import READY, Preload
 from arena.sandbox.log import Log
-from arena.sandbox.one_thread import PACKAGE_ENV
 from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit, linux_cpu_clock
 
 logger = logging.getLogger(__name__)
@@ -35,11 +35,6 @@ _SETTLE_EVERY_SECONDS = 300
 _ANSWER_BYTES = 4096
 _KEPT_PRELOADS = 6  # Each such template may hold hundreds of megabytes.
 _LOOK_SECONDS = 0.02
-_PACKAGE_ENV = {
-    **PACKAGE_ENV,
-    "MALLOC_ARENA_MAX": "1",  # or the importing thread's memory would be set apart
-    "TORCHINDUCTOR_CACHE_DIR": "/",  # PyTorch's optimisers want it to exist, and leave it alone.
-}
 
 
 class _PreloadError(Exception):
@@ -168,7 +163,7 @@ class _Template:
         packages = [python.package_folder(name) for name in ("arena", "msgspec", "numpy")]
         boot = Path(__file__).with_name("boot.py")
         modules = ",".join((kind.module, *kind.preload) if kind.module else ())
-        offers, env = ("1", _PACKAGE_ENV) if kind.packages else ("0", {})
+        offers, env = ("1", CONFINED_PACKAGE_ENV) if kind.packages else ("0", {})
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-SP", boot, str(theirs.fileno()), modules, offers, *packages],

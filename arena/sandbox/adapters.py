@@ -1,4 +1,4 @@
-"""Keeps well-known packages to one thread, whatever the code that uses them asks for."""
+"""Fits well-known packages to the sandbox: above all to one thread, whatever a bot asks for."""
 
 import contextlib
 import functools
@@ -6,12 +6,20 @@ from collections.abc import Callable
 from typing import Any
 
 PACKAGE_ENV = {
-    "OMP_THREAD_LIMIT": "1",  # also where a saved model names a number of threads
     "JOBLIB_MULTIPROCESSING": "0",  # With this, every n_jobs means 1.
     "NUMEXPR_NUM_THREADS": "1",
     "ORT_INTRA_OP_NUM_THREADS": "1",
     # Or importing ONNX Runtime starts a thread, and opens a database that all its processes share.
     "ORT_DISABLE_TELEMETRY": "1",
+}
+CONFINED_PACKAGE_ENV = {
+    **PACKAGE_ENV,
+    "OMP_THREAD_LIMIT": "1",  # also where a saved model names a number of threads
+    # LLVM's OpenMP, which conda uses, would abort when it may not pick a core.
+    "KMP_AFFINITY": "disabled",
+    "KMP_INIT_AT_FORK": "FALSE",  # or it would start afresh in each child, before that is confined
+    "TORCHINDUCTOR_CACHE_DIR": "/",  # PyTorch's optimisers want it to exist, and leave it alone.
+    "MALLOC_ARENA_MAX": "1",  # or the importing thread's memory would be set apart
 }
 
 
