@@ -5,6 +5,8 @@ import sys
 
 from arena.errors import ArenaError, Remedy
 from arena.sandbox.process import Launcher
+from arena.sandbox.tree import BuildLimits, PortableTree
+from arena.sandbox.workspace import Workspace
 
 
 def open_launcher(sandboxed: bool, settle_access_times: bool = False) -> Launcher:
@@ -17,6 +19,15 @@ def open_launcher(sandboxed: bool, settle_access_times: bool = False) -> Launche
     from arena.sandbox.linux.launcher import SandboxLauncher
 
     return SandboxLauncher(settle_access_times)
+
+
+def open_workspace(sandboxed: bool, limits: BuildLimits) -> Workspace:
+    if not sandboxed:
+        return Workspace(PortableTree, limits)
+    require_sandbox()
+    from arena.sandbox.linux.tree import ConfinedTree
+
+    return Workspace(ConfinedTree, limits)
 
 
 def require_sandbox() -> None:

@@ -9,6 +9,8 @@ from arena.sandbox.linux import kernel
 
 EXECUTE, WRITE_FILE, READ_FILE, READ_DIR = 1, 2, 4, 8
 READ = READ_FILE | READ_DIR
+_REMOVE_DIR, _REMOVE_FILE, _MAKE_DIR, _MAKE_FILE = 1 << 4, 1 << 5, 1 << 7, 1 << 8
+_MOVE_BETWEEN_FOLDERS, _TRUNCATE = 1 << 13, 1 << 14  # from ABI 2 and 3
 
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = 1
@@ -26,6 +28,12 @@ def abi() -> int:
         return 0
     # The variable lets the tests stand in for an older kernel.
     return min(offered, max(_FILE_RIGHTS_BY_ABI), int(os.environ.get("_ARENA_MAX_ABI", offered)))
+
+
+def writing() -> int:
+    """Give the rights to make, change and remove files and folders, but no links or devices."""
+    rights = WRITE_FILE | _REMOVE_DIR | _REMOVE_FILE | _MAKE_DIR | _MAKE_FILE
+    return (rights | _MOVE_BETWEEN_FOLDERS | _TRUNCATE) & ((1 << _FILE_RIGHTS_BY_ABI[abi()]) - 1)
 
 
 def ruleset(grants: Iterable[tuple[str, int]]) -> int:
