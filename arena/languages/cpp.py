@@ -1,4 +1,6 @@
-"""C++, which is built into an executable."""
+"""C++, which is built into an executable as C is."""
+
+from functools import partial
 
 from arena.languages import c, executable
 from arena.languages.base import Language
@@ -7,9 +9,15 @@ from arena.languages.compiler import Compiler
 LANGUAGE = Language(
     key="cpp",
     name="C++",
-    suffixes=(".cpp", ".cc", ".cxx", ".c++"),
+    suffixes=c.CPP_SUFFIXES,
     starter="starter.cpp",
     main=c.LANGUAGE.main,
     runtime=executable.RUNTIME,
-    compiler=Compiler(binary="c++"),
+    compiler=Compiler(
+        binary="c++",
+        find=partial(c.find, kind="c++"),
+        build=c.build,
+        trivial="#include <new>\nint main() { ::operator delete(::operator new(1)); }",
+        error=c.COMPILER.error,
+    ),
 )

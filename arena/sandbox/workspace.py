@@ -20,7 +20,7 @@ from arena.sandbox.tree import BuildLimits, Load, Step, Tree
 _CHECK_EVERY_SECONDS = 0.02
 _SLOWEST_MACHINE = 20  # times the time limit, by the wall clock
 _WRITTEN_AT = 946684800  # One date for every file, since C's __TIMESTAMP__ shows it.
-_FROM_OUTSIDE = (-9, -signal.SIGTERM)  # Windows has no name for KILL.
+FROM_OUTSIDE = (-9, -signal.SIGTERM)  # Windows has no name for KILL.
 
 
 class Outcome(Struct, frozen=True):
@@ -75,7 +75,7 @@ class Workspace:
                     raise MachineError("A build can't be ended", "is a disk stuck?") from None
             output.seek(0)
             printed = output.read(self.limits.printed_mb * MB)
-        if status in _FROM_OUTSIDE and not overstep:
+        if status in FROM_OUTSIDE and not overstep:
             raise killed_from_outside()
         self._printed += len(printed)
         # Once more, since a process that was left behind may have written until it was stopped.

@@ -23,8 +23,10 @@ _STARTS = ("clone", "fork", "vfork")
 _RENAMES = ("rename", "renameat", "renameat2")
 # Landlock judges each of these that takes a path.
 _FOR_BUILDS = "execve fork vfork wait4 waitid pwrite64 ftruncate unlink unlinkat rmdir"
-# Compilers make these calls, and need nothing of them. Landlock would let them reach any file.
-_PRETENDED = "chmod fchmod fchmodat utimensat flock fsync fdatasync msync"
+# Compilers make these calls, and need nothing of them. Some could reach any file or process.
+_PRETENDED = """
+    chmod fchmod fchmodat utimensat flock fsync fdatasync msync sched_getparam sched_getscheduler
+"""
 # Callers fall back to others. The first two hide their flags behind a pointer.
 _ABSENT = "clone3 openat2 copy_file_range sendfile"
 _CLONE_NAMESPACES, _CLONE_PARENT, _CLONE_FILES, _CLONE_THREAD = 0x7E02_0000, 0x8000, 0x400, 0x10000
