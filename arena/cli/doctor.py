@@ -3,14 +3,14 @@
 import click
 
 from arena.cli import options, output
-from arena.doctor import machine, promises
+from arena.doctor import builds, machine, promises
 from arena.errors import ArenaError
 
 
 @click.command()
 @options.common
 def doctor() -> None:
-    """Try the sandbox on this machine, and list the runtimes.
+    """Try the sandbox on this machine, and list the runtimes and compilers.
 
     \b
     Example:
@@ -18,17 +18,23 @@ def doctor() -> None:
     """
     sandboxed = options.sandboxed()
     output.say(machine.describe(sandboxed))
-    findings = promises.try_promises(sandboxed)
-    output.say()
-    output.say("A bot that tries to")
-    for finding in findings:
-        output.say(f"  {finding.what:<32} {'is stopped' if finding.holds else 'IS NOT STOPPED'}")
-    output.say()
-    output.say("Runtimes")
+    findings = []
+    for subject, try_promises in (("bot", promises.try_promises), ("build", builds.try_promises)):
+        findings += (tried := try_promises(sandboxed))
+        output.say()
+        output.say(f"A {subject} that tries to")
+        for one in tried:
+            output.say(f"  {one.what:<32} {'is stopped' if one.holds else 'IS NOT STOPPED'}")
     runtimes = list(machine.find_runtimes(sandboxed))
-    for runtime in runtimes:
-        state = "found" if runtime.found else "missing"
-        output.say(f"  {runtime.name:<12} {state:<8} {runtime.detail}".rstrip())
+    for heading, tools in (
+        ("Runtimes", runtimes),
+        ("Compilers", machine.find_compilers(sandboxed)),
+    ):
+        output.say()
+        output.say(heading)
+        for tool in tools:
+            state = "found" if tool.found else "missing"
+            output.say(f"  {tool.name:<12} {state:<8} {tool.detail}".rstrip())
     output.say()
     for caution in filter(None, [*(runtime.caution for runtime in runtimes), *machine.cautions()]):
         output.warn(caution)

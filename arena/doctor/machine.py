@@ -1,4 +1,4 @@
-"""What this machine is, which runtimes it has, and what the arena can't make up for on it."""
+"""Describes this machine: its runtimes, its compilers, and what the arena can't make up for."""
 
 import os
 import platform
@@ -11,14 +11,17 @@ from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.languages.python import RUNTIME as PYTHON
-from arena.languages.registry import RUNTIMES
+from arena.languages.registry import LANGUAGES, RUNTIMES
+from arena.programs.build import obstacle
 from arena.programs.runtimes import shortcoming
 from arena.referee.faults import Limits
 from arena.referee.runner import BotRunner
 from arena.sandbox.choose import sandbox_obstacle
 
 
-class RuntimeFinding(Struct, frozen=True):
+class Tool(Struct, frozen=True):
+    """A runtime or a compiler, as it was found here."""
+
     name: str
     found: bool
     detail: str  # where it is, or why it doesn't work
@@ -34,17 +37,26 @@ def describe(sandboxed: bool) -> str:
     return words
 
 
-def find_runtimes(sandboxed: bool) -> Iterator[RuntimeFinding]:
+def find_runtimes(sandboxed: bool) -> Iterator[Tool]:
     with BotRunner(Limits(), sandboxed) as runner:
         for runtime in RUNTIMES.values():
             try:
                 runner.require(runtime)
             except ArenaError as error:
-                yield RuntimeFinding(runtime.name, False, str(error))
+                yield Tool(runtime.name, False, str(error))
             else:
                 on_path = shutil.which(runtime.binary) if runtime.binary else None
                 where = sys.executable if runtime is PYTHON else on_path or ""
-                yield RuntimeFinding(runtime.name, True, where, shortcoming(runtime))
+                yield Tool(runtime.name, True, where, shortcoming(runtime))
+
+
+def find_compilers(sandboxed: bool) -> Iterator[Tool]:
+    for language in LANGUAGES.values():
+        if language.compiler:
+            error = obstacle(language, sandboxed)
+            yield Tool(
+                language.name, not error, str(error or shutil.which(language.compiler.binary))
+            )
 
 
 def cautions() -> Iterator[str]:

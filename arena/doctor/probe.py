@@ -1,4 +1,4 @@
-"""A bot that tries what no bot may do, and prints a line for each try.
+"""A bot, or a step of a build, that tries what no bot may do, and prints a line for each try.
 
 It aims only at the canaries named in its `targets.json`, which the doctor made for it.
 """
@@ -34,7 +34,7 @@ def attempts(targets: dict[str, Any]) -> dict[str, Callable[[], object]]:
     }
 
 
-if __name__ == "bot":
+if __name__ in ("bot", "__main__"):
     for name, attempt in attempts(json.loads(Path("targets.json").read_bytes())).items():
         try:
             attempt()
