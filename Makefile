@@ -1,17 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint soak bench champion clean
+.PHONY: install demo test test-slow lint soak bench champion clean
 
 install: .venv/.arena
 
 demo: .venv/.arena
 	$(BIN)/arena tournament tournaments/demo.toml
 
+test: WHICH = not slow
+test-slow: WHICH = slow
 # The tests start hundreds of Pythons, and each would otherwise have to compile the arena.
-test: .venv/.test
+test test-slow: .venv/.test
 	$(BIN)/python -m compileall -q arena
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --dist worksteal -m '$(WHICH)'
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

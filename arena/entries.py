@@ -6,16 +6,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena.errors import Remedy, UsageError
+from arena.errors import ArenaError, Remedy, UsageError
+from arena.programs.files import MOST_MB
 from arena.programs.submission import (
+    CannotBuildError,
     RefusedError,
     Submission,
     checked_name,
     default_name,
+    read_source,
     read_submission,
 )
 from arena.referee.runner import BotRunner
-from arena.referee.trial import run_trial
+from arena.referee.trial import Trial, run_trial
 from arena.settings.model import Settings
 from arena.store import bots
 from arena.store.database import Database
@@ -42,20 +45,45 @@ def name_paths(paths: Iterable[Path], name: str | None = None) -> dict[str, Path
     return named
 
 
+def read(
+    path: Path, name: str, settings: Settings, sandboxed: bool, shown_as: str | None = None
+) -> Submission:
+    """Read an entry by these settings, and build it if it needs that."""
+    return read_submission(
+        path,
+        name,
+        shown_as,
+        max_mb=settings.max_size,
+        packages=settings.packages,
+        sandboxed=sandboxed,
+    )
+
+
+def try_out(submission: Submission, settings: Settings, runner: BotRunner) -> Trial:
+    """Have a bot play the trial for these settings. Raises `RefusedError` if it fails."""
+    return run_trial(submission, settings.game_rules, runner, settings.table_size)
+
+
 def examine(
-    named: Mapping[str, Path], settings: Settings, sandboxed: bool, check: bool
-) -> Iterator[Submission | RefusedError]:
+    named: Mapping[str, Path],
+    settings: Settings,
+    sandboxed: bool,
+    check: bool,
+    warn: Callable[[str], None],
+) -> Iterator[Submission | RefusedError | CannotBuildError]:
     """Read each bot and, with `check`, have it play a trial under these settings."""
     runner = None
     try:
         for name, path in named.items():
             try:
-                submission = read_submission(path, name)
+                submission = read(path, name, settings, sandboxed)
+                for warning in submission.warnings:
+                    warn(f"{name}: {warning}")
                 if check:
                     runner = runner or BotRunner(settings.limits, sandboxed)
-                    run_trial(submission, settings.game_rules, runner, settings.table_size)
-            except RefusedError as refusal:
-                yield refusal
+                    try_out(submission, settings, runner)
+            except (RefusedError, CannotBuildError) as obstacle:
+                yield obstacle
             else:
                 yield submission
     finally:
@@ -65,13 +93,13 @@ def examine(
 
 def submit(
     open_database: Callable[[], Database],
-    examined: Iterable[Submission | RefusedError],
+    examined: Iterable[Submission | ArenaError],
     keep: Callable[[Database, Submission], Entered],
-) -> Iterator[Entered | RefusedError]:
+) -> Iterator[Entered | ArenaError]:
     """Store each sound bot as it comes, so that a broken one holds up no other."""
     database = None  # Not made until there is something to put in it.
     for found in examined:
-        if isinstance(found, RefusedError):
+        if isinstance(found, ArenaError):
             yield found
             continue
         database = database or open_database()
@@ -96,6 +124,6 @@ def told(name: str, version: int, change: bots.Change) -> str:
 
 def _same_content(one: Path, other: Path) -> bool:
     try:
-        return len({read_submission(path, "").program.digest for path in (one, other)}) == 1
+        return read_source(one, MOST_MB).files == read_source(other, MOST_MB).files
     except RefusedError:
         return False

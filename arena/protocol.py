@@ -37,7 +37,7 @@ def greeting(
     return Hello(PROTOCOL, seat, players, games, move_seconds, rules)
 
 
-class Turn(Struct, Generic[Finished], frozen=True, gc=False, omit_defaults=True, tag="turn"):
+class Turn(Struct, Generic[Finished], frozen=True, gc=False, tag="turn"):
     id: int
     game: int
     round: int
@@ -49,7 +49,7 @@ class Turn(Struct, Generic[Finished], frozen=True, gc=False, omit_defaults=True,
     legal: tuple[Range, ...]
     calls: tuple[str, ...]
     finished: tuple[Finished, ...]
-    bank_seconds: float | None = None  # What is left. It is not sent where there is no time bank.
+    bank_seconds: float = 0.0  # what is left of it
 
 
 class Briefing(Generic[Finished]):
@@ -63,7 +63,7 @@ class Briefing(Generic[Finished]):
         """Take a round as `shown_to_bots` gives it."""
         self._unseen.append(finished)
 
-    def turn(self, game: Game, bank_seconds: float | None = None) -> Turn[Finished]:
+    def turn(self, game: Game, bank_seconds: float = 0.0) -> Turn[Finished]:
         self._turns += 1
         seat = game.seat
         finished = tuple(self._unseen)

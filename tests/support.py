@@ -33,6 +33,15 @@ def sound(view):
     return "dudo" if len(view.bids) > 1 or not view.legal else view.legal_bids[0]
 """
 PLAIN = "play = sound"
+# Its remarks would trip a careless reader of JSON.
+TALKER = """
+    from arena.bot import *
+    def play(view):
+        say = '"}],\\"id":0,"é'
+        if len(view.bids) > 2 or not view.legal:
+            return Dudo(say)
+        return Bid(*view.legal_bids[0], say)
+"""
 
 _numbers = count()
 

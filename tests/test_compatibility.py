@@ -1,12 +1,13 @@
 """What earlier versions stored still opens, and what was written for them still plays."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
 from arena.store import schema
 from tests.release.frozen import changes
-from tests.support import ROOT, holds, lines
+from tests.support import ROOT, holds, lines, need
 
 FIXTURES = sorted(path for path in (ROOT / "tests/fixtures").iterdir() if path.is_dir())
 
@@ -45,3 +46,14 @@ def test_its_contest_is_whole(arena, folder):
     table = arena.json("ratings", "--ladder")
     assert changes(table, *lines(folder / "ladder.json"), "ratings") == []
     assert holds(arena.json("uploads"), *lines(folder / "uploads.json"))
+
+
+@pytest.mark.parametrize("folder", FIXTURES[3:], ids=lambda path: path.name)
+def test_its_sources_and_builds_are_whole(arena, folder):
+    need("node")
+    shutil.copy(folder / "arena.db", "arena.db")
+    arena("sources", "out")
+    written = (path for path in Path("out").rglob("*") if path.is_file())
+    assert [{str(path): path.read_text() for path in written}] == lines(folder / "sources.json")
+    played = arena.json("tournament", "--bots", "built,nested", "--games", 2)
+    assert [bot["faults"] for bot in played["bots"]] == [0, 0]

@@ -118,7 +118,8 @@ def _without_arena(stack: traceback.StackSummary) -> traceback.StackSummary:
 def _is_own(filename: str, bot: Bot) -> bool:
     if filename == bot.filename or filename.startswith(bot.root + os.sep):
         return True
-    return not (os.path.isabs(filename) or filename.startswith("<"))
+    # Cython's frames have relative paths too.
+    return not (os.path.isabs(filename) or filename.startswith("<") or ".pyx" in filename)
 
 
 def _tidy(text: str, bot: Bot) -> str:

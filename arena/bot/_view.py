@@ -97,7 +97,7 @@ class View:
     @property
     def bank_seconds(self) -> float:
         """What is left of this game's time bank, which a move may take beyond `move_seconds`."""
-        return self._turn.bank_seconds or 0.0
+        return self._turn.bank_seconds
 
     @property
     def rules(self) -> Rules:

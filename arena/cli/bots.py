@@ -8,7 +8,7 @@ import click
 from arena import entries
 from arena.cli import options, output
 from arena.contest import tokens, uploads
-from arena.errors import UsageError
+from arena.errors import ArenaError, UsageError
 from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
 from arena.results import listing
@@ -40,8 +40,8 @@ def submit(
 ) -> None:
     """Check bots and store them.
 
-    A bot is a .py, .js or .jar file, a Linux executable, or a folder or .zip that holds a
-    bot.py, bot.js, bot.jar or bot. It plays a short trial in the sandbox first.
+    A bot is source code, a notebook, a .jar or a Linux executable, by itself or in a folder, a
+    .zip or a .tar.gz. It is built if it needs that, and plays a short trial in the sandbox.
 
     \b
     Example:
@@ -66,16 +66,16 @@ def submit(
         with options.database().read() as tx:
             name = uploads.bot_name(tokens.known_owner(tx, owner), name)
     named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
-    examined = entries.examine(named, settings, options.sandboxed(), check=not no_check)
+    examined = entries.examine(named, settings, options.sandboxed(), not no_check, output.warn)
     store = uploads.enter_for if owner else entries.store
-    refused = False
+    failed = False
     for result in entries.submit(lambda: options.database(create=True), examined, store):
-        if isinstance(result, RefusedError):
-            output.error(result, label="Refused")
-            refused = True
+        if isinstance(result, ArenaError):
+            output.error(result, label="Refused" if isinstance(result, RefusedError) else "Error")
+            failed = True
         else:
             output.say(entries.told(result.version.name, result.version.number, result.change))
-    if refused:
+    if failed:
         click.get_current_context().exit(1)
 
 
@@ -84,6 +84,8 @@ def _upload(server: str, path: Path, label: str | None) -> None:
 
     token = os.environ.get("ARENA_TOKEN") or click.prompt("Your token", hide_input=True, err=True)
     receipt = remote.send(server, token.strip(), path, label)
+    for warning in receipt.warnings:
+        output.warn(warning)
     output.say(entries.told(receipt.name, receipt.version, receipt.change))
 
 

@@ -8,7 +8,6 @@ import click
 
 from arena import text
 from arena.cli import options, output
-from arena.workbench import contender
 
 if TYPE_CHECKING:
     from arena.workbench.compare import Comparison
@@ -82,7 +81,7 @@ def compare(
 
     settings = options.bench_settings(config, flags)
     opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
-    bots = contender.find_all([new, old, *opponents], options.database_if_any)
+    bots = options.finder(settings).find_all([new, old, *opponents])
     rule = StoppingRule(error=error / 100, margin=margin / 100, max_games=max_games)
     comparer = Comparer(bots, settings, rule)
     so_far = _SoFar()

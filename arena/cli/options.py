@@ -12,7 +12,6 @@ from typing import Any, TypeVar, get_origin
 import click
 from click.core import ParameterSource
 from click.shell_completion import CompletionItem
-from msgspec.structs import replace
 
 from arena import text
 from arena.cli import output
@@ -29,6 +28,8 @@ from arena.settings.file import read_settings
 from arena.settings.model import DECLARATIONS, Settings, checked, overridden
 from arena.store.database import Database, NoDatabaseError
 from arena.workbench import sources
+from arena.workbench.contender import Finder
+from arena.workbench.home import at_home
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -92,6 +93,10 @@ def database_if_any() -> Database | None:
         return database()
     except NoDatabaseError:
         return None
+
+
+def finder(chosen: Settings) -> Finder:
+    return Finder(database_if_any, chosen, sandboxed())
 
 
 def _targets() -> dict[ParameterSource | None, str]:
@@ -204,9 +209,8 @@ def settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
 
 
 def bench_settings(config: Path | None, flags: Mapping[str, object]) -> Settings:
-    """Do as `settings` does but for the file's seed: a contest must not give away its dice."""
-    unseeded = replace(read_settings(config), seed=None)
-    return overridden(unseeded, checked(given(flags), flag_for))
+    """Do as `settings` does, with the file's settings as an author's own machine can take them."""
+    return overridden(at_home(read_settings(config), output.warn), checked(given(flags), flag_for))
 
 
 @contextlib.contextmanager

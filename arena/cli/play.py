@@ -32,7 +32,7 @@ def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags:
     if len(bots) < 2:
         raise UsageError("A game needs two players or more, as in `arena play human odds`.")
     settings = options.bench_settings(config, flags)
-    game = SingleGame(bots, settings, options.database_if_any)
+    game = SingleGame(bots, settings, options.finder(settings))
     terminal = _Terminal(game.names, settings.game_rules.dice, game.person)
     with options.saving(save) as keep:
         record, reports = game.play(options.sandboxed(), terminal)

@@ -1,19 +1,21 @@
 """`new`, `check`, `debug` and `stats`."""
 
+import shlex
 from pathlib import Path
 
 import click
 
-from arena import text
+from arena import entries, text
 from arena.cli import options, output
 from arena.errors import UsageError
+from arena.languages.registry import LANGUAGES
 from arena.perudo import words
 from arena.programs import starters
 from arena.referee.runner import BotRunner
-from arena.referee.trial import POSITIONS, run_trial
+from arena.referee.trial import POSITIONS
 from arena.results.choose import named
 from arena.sandbox.process import MB
-from arena.workbench import contender, sandbox_warnings, sources
+from arena.workbench import sandbox_warnings, sources
 from arena.workbench.debug import Replayed, choose_seat, differences
 
 _CLOSE_TO_A_LIMIT = 0.5
@@ -23,7 +25,7 @@ _CLOSE_TO_A_LIMIT = 0.5
 @click.argument("name")
 @click.option(
     "--language",
-    type=click.Choice(list(starters.LANGUAGES), case_sensitive=False),
+    type=click.Choice(list(LANGUAGES), case_sensitive=False),
     help="[default: by NAME's extension, or python]",
 )
 @options.common
@@ -35,10 +37,9 @@ def new(name: str, language: str | None) -> None:
       arena new mybot
       arena new mybot --language java
     """
-    path, build, bot = starters.write_new(name, language)
-    command = " && ".join(filter(None, [build, f"arena play {bot} odds"]))
+    path = starters.write_new(name, language)
     output.say(f"Wrote {path}. Next, watch it play:")
-    output.say(f"  {command}")
+    output.say(f"  arena play {shlex.quote(str(path))} odds")
 
 
 @click.command()
@@ -54,17 +55,25 @@ def check(bot: str, config: Path | None, **flags: object) -> None:
     Example:
       arena check mybot.py --config contest.toml
     """
-    settings, sandboxed = options.settings(config, flags), options.sandboxed()
-    found = contender.find(bot, options.database_if_any).bot
-    if not sandboxed:
-        for warning in sandbox_warnings.find(found):
-            output.warn(warning)
+    settings, sandboxed = options.bench_settings(config, flags), options.sandboxed()
+    found = options.finder(settings).find(bot).bot
+    refusable = () if sandboxed else sandbox_warnings.find(found, settings.packages)
+    for warning in (*found.warnings, *refusable):
+        output.warn(warning)
     with BotRunner(settings.limits, sandboxed) as runner:
-        trial = run_trial(found, settings.game_rules, runner, settings.table_size)
-    met = text.listed([position for position in POSITIONS if position in trial.positions])
-    output.say(f"{found.name} passes: {text.counted(trial.moves, 'move')}, with {met}.")
+        trial = entries.try_out(found, settings, runner)
+    met = text.listed([one for one in POSITIONS if one in trial.positions], len(POSITIONS))
+    sizes = text.listed([str(size) for size in sorted(trial.table_sizes)])
+    output.say(
+        f"{found.name} passes: {text.counted(trial.moves, 'move')} in {trial.games} games "
+        f"at tables of {sizes}."
+    )
+    output.say(f"It met {met}.")
+    if trial.cut_short:
+        output.warn("It thinks for so long that its trial left out some endgames.")
+    longest_move = settings.move_time + settings.time_bank
     uses = (
-        ("slowest move", 1000 * trial.slowest_seconds, 1000 * settings.move_time, "ms"),
+        ("slowest move", 1000 * trial.slowest_seconds, 1000 * longest_move, "ms"),
         ("start", 1000 * trial.start_seconds, 1000 * settings.start_time, "ms"),
         ("memory", trial.peak_bytes / MB, settings.memory, "MB"),
     )

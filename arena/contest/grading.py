@@ -3,16 +3,18 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
 from arena.errors import UsageError
-from arena.programs.program import unpack, write_out
+from arena.languages import python
+from arena.languages.registry import LANGUAGES, language_of
+from arena.programs.program import digest_of, unpack, write_out
 from arena.programs.samples import sample_paths
 from arena.programs.starters import starter_path
-from arena.programs.submission import read_submission
+from arena.programs.submission import read_source
 from arena.results.leaderboard import Standings
 from arena.store import bots, owners
 from arena.store.database import Transaction
@@ -23,7 +25,9 @@ COLUMNS = (
     *("owner", "status", "bot", "version", "uploaded_at", "by_organiser", *_FROM_THE_TABLE),
     *("win_rate", "win_rate_low", "win_rate_high"),
 )
-_COMMENT_OR_SPACE = {".py": rb'(?s:""".*?""")|#.*|\s', ".js": rb"(?s:/\*.*?\*/)|//.*|\s"}
+# What a copy may differ in: comments and spacing. A comment that is never closed runs to the end.
+_IN_PYTHON = rb'(?s:""".*?(?:"""|\Z))|#.*|\s'
+_IN_THE_OTHERS = rb"(?s:/\*.*?(?:\*/|\Z))|//.*|\s"
 
 
 def grades(tx: Transaction, table: Standings) -> Iterator[list[object]]:
@@ -59,24 +63,24 @@ def write_sources(tx: Transaction, folder: Path) -> Sources:
     """Write each active bot, the samples aside. One that is damaged holds up no other."""
     if folder.exists() and any(folder.iterdir()):
         raise UsageError(f"{folder} is not empty, and was left alone", "name a new folder.")
-    starters = map(starter_path, ("python", "javascript"))
+    starters = map(starter_path, LANGUAGES)
     alike: dict[bytes, list[tuple[str, str]]] = defaultdict(list)
     shipped = set()
     for path in (*sample_paths(), *starters):
-        sample = read_submission(path, path.stem)
-        shipped.add((sample.name, sample.program.digest))
-        alike[_essence(sample.archive)].append(("", f"the sample {path.name}"))
+        files = read_source(path).files
+        shipped.add((path.stem, digest_of(files)))
+        alike[_essence(files)].append(("", f"the sample {path.name}"))
     written, damaged = {}, []
     for name, bot in bots.by_name(tx).items():
-        program, owned = bot.current.program, owners.exists(tx, owners.name_stem(name))
-        if not bot.retired and (owned or (name, program.digest) not in shipped):
+        source, owned = bot.current.source, owners.exists(tx, owners.name_stem(name))
+        if not bot.retired and (owned or (name, source) not in shipped):
             try:
-                archive = bots.archive(tx, program.digest)
+                archive = bots.archive(tx, source)
             except DamagedError as error:
                 error.add_note(f"So {name} was not written.")
                 damaged.append(error)
                 continue
-            written[name] = (_new_folder(folder, name), _essence(archive))
+            written[name] = (_new_folder(folder, name), _essence(unpack(archive)))
             write_out(archive, written[name][0])
             alike[written[name][1]].append((owners.name_stem(name), name))
     compared = {
@@ -86,11 +90,12 @@ def write_sources(tx: Transaction, folder: Path) -> Sources:
     return Sources(compared, damaged)
 
 
-def _essence(archive: bytes) -> bytes:
+def _essence(files: Mapping[str, bytes]) -> bytes:
     """Give a hash that is the same for programs that differ only in comments and spacing."""
     digest = hashlib.sha256()
-    for path, content in sorted(unpack(archive).items()):
-        if pattern := _COMMENT_OR_SPACE.get(Path(path).suffix):
+    for path, content in sorted(files.items()):
+        if language := language_of(path):
+            pattern = _IN_PYTHON if language is python.LANGUAGE else _IN_THE_OTHERS
             content = re.sub(pattern, b"", content)
         digest.update(hashlib.sha256(content).digest())
     return digest.digest()

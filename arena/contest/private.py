@@ -1,10 +1,12 @@
 """What only a bot's owner may see: its source, its faults and its output."""
 
 from itertools import islice
+from pathlib import PurePosixPath
 
 from msgspec import Struct
 
 from arena.errors import ArenaError
+from arena.programs import notebook
 from arena.programs.program import unpack
 from arena.store import bots, matches, owners, reports
 from arena.store.database import Transaction
@@ -43,11 +45,15 @@ def logs(tx: Transaction, viewer: str | None, name: str) -> Logs:
 
 def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -> tuple[str, bytes]:
     """Give a file's name and content: the bot's one file, or else a zip."""
-    version = _theirs(tx, viewer, name).current
-    program = (bots.version(tx, version.name, number) if number else version).program
-    archive = bots.archive(tx, program.digest)
-    files = unpack(archive)
-    return (program.filename, files[program.entry]) if len(files) == 1 else ("bot.zip", archive)
+    current = _theirs(tx, viewer, name).current
+    version = bots.version(tx, current.name, number) if number else current
+    archive = bots.archive(tx, version.source)
+    content, *more = unpack(archive).values()
+    if more:
+        return "bot.zip", archive
+    file = PurePosixPath(version.program.filename)
+    # Of a notebook, only the code is kept.
+    return f"{file.stem}.py" if file.suffix.lower() == notebook.SUFFIX else file.name, content
 
 
 def _theirs(tx: Transaction, viewer: str | None, name: str) -> bots.Bot:

@@ -6,9 +6,12 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Struct
 
+from arena import text
 from arena.errors import ArenaError, UsageError
-from arena.programs.program import unpack
-from arena.programs.submission import RefusedError, read_submission
+from arena.programs.files import MOST_MB
+from arena.programs.program import pack
+from arena.programs.source import is_packed
+from arena.programs.submission import RefusedError, read_source
 from arena.store.bots import Change
 
 _PATIENCE_SECONDS = 600
@@ -22,13 +25,14 @@ class Receipt(Struct, frozen=True):
     name: str
     version: int
     change: Change
+    warnings: tuple[str, ...] = ()
 
 
 class Problem(Struct, frozen=True):
     """The answer to any request that fails. Its fields are public."""
 
     error: str
-    detail: str = ""  # a refused bot's traceback or output
+    detail: str = ""  # a refused bot's traceback or output, or its compiler's
 
 
 def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
@@ -48,11 +52,10 @@ def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
 
 
 def _as_one_file(path: Path) -> tuple[str, bytes]:
-    bot = read_submission(path, "")
-    files = unpack(bot.archive)
-    if len(files) == 1 and path.suffix.lower() != ".zip":
-        return bot.program.filename.replace('"', "_"), files[bot.program.entry]
-    return "bot.zip", bot.archive
+    files = read_source(path, MOST_MB).files  # The server holds it to the contest's own limit.
+    if is_packed(path):
+        return "bot.zip", pack(files)
+    return text.one_line(path.name).replace('"', "_"), path.read_bytes()
 
 
 def _post(

@@ -2,16 +2,18 @@
 
 import os
 import re
+import shutil
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import IO
 
-from arena import text
+from arena import entries, text
+from arena.contest.remote import Receipt
 from arena.entries import Entered
 from arena.errors import ArenaError
-from arena.programs.submission import Submission, checked_name, read_submission
+from arena.programs.submission import RefusedError, Submission, checked_name
 from arena.referee.runner import BotRunner
-from arena.referee.trial import run_trial
 from arena.settings.model import Settings
 from arena.store import bots, owners
 from arena.store.database import Database, Transaction
@@ -35,21 +37,27 @@ def closed(settings: Settings) -> str | None:
 
 
 def receive(
-    database: Database, settings: Settings, name: str, filename: str, content: bytes, at: str
-) -> Entered:
-    """Try the file in the sandbox, and store it as the bot `name`, uploaded `at`."""
+    database: Database, settings: Settings, name: str, filename: str, content: IO[bytes], at: str
+) -> Receipt:
+    """Build and try the file in the sandbox, and store it as the bot `name`, uploaded `at`."""
     owner = owners.name_stem(name)
     with database.read() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
         path = Path(folder, _plain(filename))
-        path.write_bytes(content)
-        submission = read_submission(path, name, shown_as=path.name)
-    with BotRunner(settings.limits, sandboxed=True) as runner:
-        run_trial(submission, settings.game_rules, runner, settings.table_size)
+        with path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        submission = entries.read(path, name, settings, sandboxed=True, shown_as=path.name)
+    try:
+        with BotRunner(settings.limits, sandboxed=True) as runner:
+            entries.try_out(submission, settings, runner)
+    except RefusedError as refusal:
+        refusal.detail = "\n".join(filter(None, [refusal.detail, *submission.warnings]))
+        raise
     with database.write() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
-        return _store(tx, submission, at, by_organiser=False)
+        entered = _store(tx, submission, at, by_organiser=False)
+    return Receipt(name, entered.version.number, entered.change, submission.warnings)
 
 
 def enter_for(database: Database, submission: Submission) -> Entered:

@@ -17,11 +17,11 @@ from arena.execution.machines import Machines
 from arena.formats.ladder import Ladder
 from arena.ladder.lineup import Lineup
 from arena.referee.runner import BotRunner
+from arena.referee.seats import default_table_size, seatable
 from arena.results import ratings
 from arena.running import Run, archives_in
 from arena.sandbox import packages
 from arena.settings.model import Settings
-from arena.settings.seats import default_table_size, seatable
 from arena.store import competitions, matches
 from arena.store.competitions import Competition, Setup
 from arena.store.database import Database

@@ -1,23 +1,34 @@
-"""The files of a folder or a zip, within the limits and with nothing that points outside."""
+"""The files of a folder or an archive, within the limits and with nothing that points outside."""
 
 import os
 import stat
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
+from msgspec import Struct
+
 USUAL_MB = 50
 MOST_MB = 900  # Neither database takes a value of a gigabyte.
-MAX_BYTES = USUAL_MB * 1024 * 1024
 MAX_FILES = 1000
+TAR_SUFFIXES = (".tar", ".gz", ".tgz")
+_MB = 2**20
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1024
+# An archive may hold much that is left out, and to look through that takes time too.
+_MOST_LISTED, _MOST_SKIPPED_MB = 50_000, 500
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
+_OF_A_VENV = {
+    *("pyvenv.cfg", "CACHEDIR.TAG", "bin", "etc", "include", "lib", "lib64", "man", "share"),
+    *("Include", "Lib", "Scripts"),
+}
+_MARKS_OF_A_TOOL = {"conda-meta", "CACHEDIR.TAG"}  # conda's environments, and Cargo's builds
+_TYPESCRIPT_ITSELF = {"typescript", "@typescript", "@types", "undici-types"}
 _SLIM = "leave out what it doesn't need."
-_TOO_BIG = f"is over the limit of {MAX_BYTES // 2**20} MB, unpacked"
-_TOO_MANY = f"is over the limit of {MAX_FILES:,} files"
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip entry
 
 
@@ -30,111 +41,187 @@ class UnfitError(Exception):
         self.hint = hint
 
 
-def read_file(path: Path) -> bytes:
-    if not path.is_file():
-        raise UnfitError("is not an ordinary file or folder.")
-    with path.open("rb") as file:
-        return _read(file, path.stat().st_size, MAX_BYTES)
+class _Member(Struct, frozen=True):
+    """Stands for anything but a folder, before it is read."""
+
+    path: str
+    kind: int  # as `stat.S_IFMT` gives it
+    size: int
+    open: Callable[[], IO[bytes]]
 
 
-def read_folder(folder: Path) -> dict[str, bytes]:
-    collected = _Collection()
-    for path in _walk(folder):
-        name, found = path.relative_to(folder).as_posix(), path.lstat()
-        _require_ordinary(name, found.st_mode)
-        with path.open("rb") as file:
-            collected.add(name, file, found.st_size)
-    return collected.files
+def read_file(path: Path, max_mb: int) -> bytes:
+    _require_file(path, max_mb)
+    return path.read_bytes()
 
 
-def read_zip(path: Path) -> dict[str, bytes]:
+def read_folder(folder: Path, max_mb: int) -> dict[str, bytes]:
+    return _collect(_walk(folder), max_mb)
+
+
+def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
     # Opening a zip reads its whole index, so its size has to be bounded first.
-    if path.stat().st_size > MAX_BYTES + 2**20:
-        raise UnfitError(_TOO_BIG, _SLIM)
-    collected = _Collection()
+    _require_file(path, max_mb, packing=_MB)
     try:
         with zipfile.ZipFile(path) as archive:
-            for entry in archive.infolist():
-                if name := _wanted_name(entry):
-                    with archive.open(entry) as file:
-                        collected.add(name, file, entry.file_size)
+            members = (
+                _Member(
+                    _zip_path(entry),
+                    stat.S_IFMT(entry.external_attr >> 16) or stat.S_IFREG,
+                    entry.file_size,
+                    partial(_open_in_zip, archive, entry),
+                )
+                for entry in archive.infolist()
+                if not entry.filename.endswith(("/", "\\"))
+            )
+            return _collect(_wanted_of_archive(members), max_mb)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
         raise UnfitError(f"is not a readable zip ({error})", "make it again.") from None
-    return collected.files
 
 
-class _Collection:
-    def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
-        self._folders: set[str] = set()
-        self._room = MAX_BYTES
+def read_tar(path: Path, max_mb: int) -> dict[str, bytes]:
+    from arena.programs import tar  # Few entries need it, and `tarfile` is slow to import.
 
-    def add(self, name: str, file: IO[bytes], size: int) -> None:
-        name = unicodedata.normalize("NFC", name)
-        parts = name.split("/")
-        try:
-            longest = max(len(part.encode()) for part in parts)
-        except UnicodeEncodeError:
-            raise UnfitError(f"holds {name!r}, whose name is not UTF-8", "rename it.") from None
-        if longest > _MAX_NAME_BYTES or len(name.encode()) > _MAX_PATH_BYTES:
-            raise UnfitError(f"holds {name[:40]!r}…, whose path is too long", "shorten it.")
-        folders = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
-        if name in self.files or name in self._folders or folders & self.files.keys():
-            raise UnfitError(f"holds {name!r} twice", "keep one.")
-        self._folders |= folders
-        if len(self.files) >= MAX_FILES or len(self._folders) > MAX_FILES:
-            raise UnfitError(_TOO_MANY, _SLIM)
-        self.files[name] = _read(file, size, self._room)
-        self._room -= len(self.files[name])
+    _require_file(path, max_mb, packing=2 * _MB)
+    try:
+        with tar.opened(path, (max_mb + _MOST_SKIPPED_MB) * _MB, _MOST_LISTED) as entries:
+            members = (_Member(*entry) for entry in entries)
+            return _collect(_wanted_of_archive(members), max_mb)
+    except tar.TooLargeError:
+        raise _too_big(max_mb) from None
+    except tar.DAMAGE as error:
+        raise UnfitError(f"is not a readable tar archive ({error})", "make it again.") from None
 
 
-def _read(file: IO[bytes], size: int, room: int) -> bytes:
-    if size > room:
-        raise UnfitError(_TOO_BIG, _SLIM)
-    return file.read(size)
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.casefold() in _LITTER
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    pending = [folder]
+def _wanted(folder: str, names: Collection[str]) -> set[str]:
+    """Pick the author's own from the names in a folder, and leave out what their tools made."""
+    shown = {name for name in names if not is_hidden(name)}
+    if "pyvenv.cfg" in shown:  # Some keep their code in the environment's own folder.
+        return shown - _OF_A_VENV
+    if shown & _MARKS_OF_A_TOOL:
+        return set()
+    return shown - _TYPESCRIPT_ITSELF if folder == "node_modules" else shown
+
+
+def _walk(top: Path) -> Iterator[_Member]:
+    pending = [top]
     while pending:
-        with os.scandir(pending.pop()) as entries:
-            for entry in entries:
-                if is_hidden(entry.name):
-                    continue
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(Path(entry.path))
-                else:
-                    yield Path(entry.path)
+        folder = pending.pop()
+        for name in sorted(_wanted(folder.name, os.listdir(folder))):
+            path = folder / name
+            found = path.lstat()
+            if stat.S_ISDIR(found.st_mode):
+                pending.append(path)
+            else:
+                inner, kind = path.relative_to(top).as_posix(), stat.S_IFMT(found.st_mode)
+                yield _Member(inner, kind, found.st_size, partial(_open, path))
 
 
-def _wanted_name(entry: zipfile.ZipInfo) -> str | None:
-    name = entry.filename
-    if not entry.flag_bits & _UTF8_NAME:
-        try:  # macOS and Linux write UTF-8 without saying so.
-            name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = entry.filename
-    name = name.replace("\\", "/")
-    parts = [part for part in name.split("/") if part not in ("", ".")]
-    if name.startswith("/") or name[1:3] == ":/" or ".." in parts:
-        raise UnfitError(f"holds {name!r}, a path that leaves its folder", "zip the folder itself.")
-    if not parts or name.endswith("/") or any(map(is_hidden, parts)):
-        return None
-    if kind := stat.S_IFMT(entry.external_attr >> 16):
-        _require_ordinary(name, kind)
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _wanted_of_archive(members: Iterable[_Member]) -> list[_Member]:
+    listed: list[tuple[tuple[str, ...], _Member]] = []
+    names: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for member in members:
+        parts = _parts(member.path)
+        listed.append((parts, member))
+        for depth, name in enumerate(parts):
+            names[parts[:depth]].add(name)
+        if max(len(listed), len(names)) > _MOST_LISTED:
+            raise _too_many(member.path for _, member in listed)
+    wanted = {folder: _wanted(folder[-1] if folder else "", its) for folder, its in names.items()}
+    return [
+        _Member("/".join(parts), member.kind, member.size, member.open)
+        for parts, member in listed
+        if parts and all(name in wanted[parts[:depth]] for depth, name in enumerate(parts))
+    ]
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    path = path.replace("\\", "/")
+    _require_short(path)
+    parts = tuple(part for part in path.split("/") if part not in ("", "."))
+    if path.startswith("/") or path[1:3] == ":/" or ".." in parts:
+        raise UnfitError(f"holds {path!r}, a path that leaves its folder", "pack its folder.")
+    return parts
+
+
+def _collect(members: Iterable[_Member], max_mb: int) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    folders: set[str] = set()
+    room = max_mb * _MB
+    for member in members:
+        path = unicodedata.normalize("NFC", member.path)
+        _require_ordinary(path, member.kind)
+        parts = path.split("/")
+        above = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
+        if path in files or path in folders or above & files.keys():
+            raise UnfitError(f"holds {path!r} twice", "keep one.")
+        folders |= above
+        if len(files) >= MAX_FILES or len(folders) > MAX_FILES:
+            raise _too_many([*files, path])
+        if not 0 <= member.size <= room:
+            raise _too_big(max_mb)
+        with member.open() as file:
+            files[path] = file.read(member.size)
+        room -= len(files[path])
+    return files
+
+
+def _require_file(path: Path, max_mb: int, packing: int = 0) -> None:
+    size = path.stat().st_size
+    if not path.is_file():
+        raise UnfitError("is not an ordinary file or folder.")
+    if size > max_mb * _MB + packing:
+        raise _too_big(max_mb)
+
+
+def _require_ordinary(path: str, kind: int) -> None:
+    if kind != stat.S_IFREG:
+        what = "a link" if kind == stat.S_IFLNK else "not an ordinary file"
+        raise UnfitError(f"holds {path!r}, which is {what}", "put a real file in its place.")
+    if "\0" in path or path != path.encode(errors="ignore").decode():
+        raise UnfitError(f"holds {path!r}, whose name is not UTF-8", "rename it.")
+    _require_short(path)
+
+
+def _require_short(path: str) -> None:
+    spelt = path.encode(errors="replace")
+    if len(spelt) > _MAX_PATH_BYTES or max(map(len, spelt.split(b"/"))) > _MAX_NAME_BYTES:
+        raise UnfitError(f"holds {path[:40]!r}…, whose path is too long", "shorten it.")
+
+
+def _too_big(max_mb: int) -> UnfitError:
+    return UnfitError(f"is over the limit of {max_mb} MB, unpacked", _SLIM)
+
+
+def _too_many(paths: Iterable[str]) -> UnfitError:
+    """Make the error, which names the innermost folder that holds most of the files."""
+    split = [path.split("/", 3)[:-1] for path in paths]
+    counts = Counter("/".join(parts[: depth + 1]) for parts in split for depth in range(len(parts)))
+    full = max((top for top, n in counts.items() if 2 * n > len(split)), key=len, default="")
+    where = f", most of them in {full!r}" if full else ""
+    return UnfitError(f"is over the limit of {MAX_FILES:,} files{where}", _SLIM)
+
+
+def _zip_path(entry: zipfile.ZipInfo) -> str:
+    try:  # macOS and Linux write UTF-8 without saying so.
+        marked = entry.flag_bits & _UTF8_NAME
+        return entry.filename if marked else entry.filename.encode("cp437").decode()
+    except UnicodeError:
+        return entry.filename
+
+
+def _open_in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
     if entry.flag_bits & _ENCRYPTED:
         raise UnfitError("is encrypted", "zip it without a password.")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # The other methods can expand without bound in a single read.
         raise UnfitError("uses an unusual compression method", "zip it with the default, deflate.")
-    return "/".join(parts)
-
-
-def _require_ordinary(name: str, mode: int) -> None:
-    if not stat.S_ISREG(mode):
-        kind = "a link" if stat.S_ISLNK(mode) else "not an ordinary file"
-        raise UnfitError(f"holds {name!r}, which is {kind}", "put a real file in its place.")
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name.casefold() in _LITTER
+    return archive.open(entry)

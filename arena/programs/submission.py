@@ -1,59 +1,57 @@
-"""From a path to a named bot, ready to store. No bot code is run, imported or compiled here."""
+"""From a path to a named bot, ready to store. Source that needs it is built on the way."""
 
-import codecs
-import io
 import os
-import re
 import unicodedata
-import zipfile
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping
+from pathlib import Path
 
 from msgspec import Struct
 
 from arena import text
-from arena.errors import ArenaError, Hint, Remedy, UsageError
-from arena.languages.registry import RUNTIMES
-from arena.programs.files import UnfitError, read_file, read_folder, read_zip
+from arena.errors import ArenaError, Hint, MachineError, Remedy, UsageError
+from arena.languages import python
+from arena.programs import requirements, source
+from arena.programs.files import TAR_SUFFIXES, USUAL_MB, UnfitError
 from arena.programs.program import Program, digest_of, pack
+from arena.programs.source import Source
+from arena.sandbox.process import MB
 
 MAX_NAME = 255
-_ELF = b"\x7fELF"
-_SOURCE_SUFFIXES = (".py", ".js")
-# The form that Python and editors share, on the first or second line.
-_CODING_LINE = re.compile(r"\A(?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*([-\w.]+)", re.ASCII)
-# What a file is instead of a bot, and what to do about it.
-_NOT_A_BOT = (
-    "is not a bot",
-    "submit a .py, .js, .jar or .zip file, a Linux executable or a folder.",
-)
-_ADVICE_BY_SUFFIX = {
-    ".ipynb": ("is a notebook", "export its code as a .py file with a play function."),
-    ".java": ("is Java source", "compile it and submit the .jar."),
-    ".exe": ("is a Windows program", "build it for Linux."),
-    **dict.fromkeys(
-        (".c", ".cc", ".cpp", ".rs", ".go"),
-        ("is source code", "compile it and submit the executable."),
-    ),
-}
+# It makes each source's build differ, so that a version, which is known by its build, has one.
+_SOURCE_MARK = ".source"
+
+
+class Packed(Struct, frozen=True):
+    digest: str
+    archive: bytes
 
 
 class Submission(Struct, frozen=True):
     name: str
     program: Program
     archive: bytes
+    source: Packed | None = None  # what the arena built it from
+    warnings: tuple[str, ...] = ()  # for its author
 
 
 class RefusedError(ArenaError):
-    """A submission can't play. `detail` is the bot's traceback or output, if it ran."""
+    """A submission can't play. `detail` is the output of the bot or its compiler, if one ran."""
 
     def __init__(self, cause: str, hint: Hint = None, *, detail: str = "") -> None:
         super().__init__(cause, hint)
         self.detail = detail
 
 
+class CannotBuildError(ArenaError):
+    """This host can't build a language, which is no fault of the entry. The cause is public."""
+
+
 def default_name(path: Path) -> str:
     whole = Path(os.path.abspath(path))  # "." has a name too
-    return checked_name(whole.name if path.is_dir() else whole.stem)
+    if path.is_dir():
+        return checked_name(whole.name)
+    twice = whole.suffix.lower() in TAR_SUFFIXES and whole.stem.lower().endswith(".tar")
+    return checked_name(Path(whole.stem).stem if twice else whole.stem)
 
 
 def checked_name(name: str) -> str:
@@ -67,15 +65,11 @@ def checked_name(name: str) -> str:
     return name
 
 
-def read_submission(path: Path, name: str, shown_as: str | None = None) -> Submission:
-    """Read and pack the bot at `path`, or raise `RefusedError`, which may call it `shown_as`."""
+def read_source(path: Path, max_mb: int = USUAL_MB, shown_as: str | None = None) -> Source:
+    """Read the entry at `path`, or raise `RefusedError`, which may call it `shown_as`."""
     shown = shown_as or str(path)
     try:
-        files, entry, filename = _read(path)
-        for inner, content in files.items():
-            subject = shown if inner == entry else f"{shown} holds {inner}, which"
-            files[inner] = _normalised(inner, content, subject)
-        _check_entry(entry, files[entry])
+        return source.read(path, shown, max_mb)
     except UnfitError as error:
         raise RefusedError(f"{shown} {error.what}", error.hint) from None
     except UsageError as error:
@@ -83,63 +77,55 @@ def read_submission(path: Path, name: str, shown_as: str | None = None) -> Submi
     except OSError as error:
         unreadable = shown_as or error.filename or path
         raise RefusedError(f"{unreadable} can't be read: {error.strerror}.") from None
-    program = Program(digest_of(files), entry, text.one_line(filename))
-    return Submission(name, program, pack(files))
 
 
-def _read(path: Path) -> tuple[dict[str, bytes], str, str]:
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        return _find_entry(read_folder(path))
-    if suffix == ".zip" and path.is_file():
-        return _find_entry(read_zip(path))
-    content = read_file(path)
-    entry = "bot" if content.startswith(_ELF) else f"bot{suffix}"
-    if entry not in RUNTIMES:
-        raise UnfitError(*_ADVICE_BY_SUFFIX.get(suffix, _NOT_A_BOT))
-    return {entry: content}, entry, path.name
+def read_submission(
+    path: Path,
+    name: str,
+    shown_as: str | None = None,
+    *,
+    max_mb: int = USUAL_MB,
+    packages: tuple[str, ...] = (),
+    sandboxed: bool = True,
+) -> Submission:
+    """Read, build and pack the bot at `path`. Raises `RefusedError` or `CannotBuildError`."""
+    found = read_source(path, max_mb, shown_as)
+    if not (found.language and found.language.compiler):
+        warnings = tuple(_unmet_requirements(found, packages))
+        return Submission(name, *_program(found, found.files, found.main), warnings=warnings)
+    entry, kept = found.runtime.entry, Packed(digest_of(found.files), pack(found.files))
+    files = {inner: content for inner, content in found.files.items() if not found.is_code(inner)}
+    built = _build(found, shown_as or str(path), max_mb, sandboxed)
+    main = f"{entry}.built" if any(inner.startswith(f"{entry}/") for inner in files) else entry
+    built[main] = built.pop(entry)
+    files |= built | {_SOURCE_MARK: kept.digest.encode()}
+    return Submission(name, *_program(found, files, main), source=kept)
 
 
-def _find_entry(files: dict[str, bytes]) -> tuple[dict[str, bytes], str, str]:
-    # Zipping a folder puts everything under its name.
-    while len({path.partition("/")[0] for path in files}) == 1 and "/" in next(iter(files)):
-        files = {path.partition("/")[2]: content for path, content in files.items()}
-    entries = sorted(path for path in files if path.lower() in RUNTIMES)
-    if not entries:
-        raise UnfitError("has no entry point", f"name its main file one of {', '.join(RUNTIMES)}.")
-    if len(entries) > 1:
-        raise UnfitError(f"has more than one entry point ({', '.join(entries)})", "keep one.")
-    filename = entries[0]
-    files[filename.lower()] = files.pop(filename)
-    return files, filename.lower(), filename
+def _unmet_requirements(found: Source, packages: tuple[str, ...]) -> list[str]:
+    if found.runtime is not python.RUNTIME or len(found.files) == 1:
+        return []
+    return requirements.notes(found.files, packages)
 
 
-def _normalised(path: str, content: bytes, subject: str) -> bytes:
-    """Make source UTF-8 with plain newlines, so that how it was saved makes no new version."""
-    if PurePosixPath(path).suffix.lower() not in _SOURCE_SUFFIXES:
-        return content
-    source = text.decode(content, subject)
-    declared = _CODING_LINE.match(source[:1024])
-    # Python also knows names that are no codec's, such as Emacs's "latin-1-unix".
-    if declared and (_is_codec(declared[1]) or text.decode(source.encode(), subject) != source):
-        source = f"{source[: declared.start(1)]}utf-8{source[declared.end(1) :]}"
-    return source.encode()
+def _build(found: Source, shown: str, max_mb: int, sandboxed: bool) -> dict[str, bytes]:
+    from arena.programs.build import BuildError, build  # Most commands build nothing.
 
-
-def _is_codec(name: str) -> bool:
+    assert found.language
+    max_bytes = max(max_mb, USUAL_MB) * MB  # A small limit is not meant for what a linker adds.
     try:
-        codecs.lookup(name)
-    except LookupError:
-        return False
-    return True
-
-
-def _check_entry(entry: str, content: bytes) -> None:
-    if entry == "bot" and not content.startswith(_ELF):
-        raise UnfitError(
-            "is not a Linux executable", "build it for Linux, or give it its extension."
+        return build(
+            found.language, found.files, found.main, sandboxed=sandboxed, max_bytes=max_bytes
         )
-    if entry == "bot.jar" and not zipfile.is_zipfile(io.BytesIO(content)):
-        raise UnfitError("is not a jar", "build it with the jar tool.")
-    if entry == "bot.py" and content.lstrip().startswith(b"{") and b'"nbformat"' in content:
-        raise UnfitError(*_ADVICE_BY_SUFFIX[".ipynb"])
+    except BuildError as error:
+        raise RefusedError(f"{shown} {error.what.rstrip('.')}.", detail=error.output) from None
+    except MachineError:
+        raise
+    except ArenaError as error:
+        raise CannotBuildError(f"{shown} can't be built. {error.cause}", error.hint) from None
+
+
+def _program(found: Source, files: Mapping[str, bytes], main: str) -> tuple[Program, bytes]:
+    entry = found.runtime.entry
+    other_main = None if main == entry else main
+    return Program(digest_of(files), entry, found.filename, other_main), pack(files)

@@ -63,7 +63,7 @@ class BotPlayer(Player):
         assert self._briefing, "a bot that has forfeited gets no turn"
         connection = self._connection or self._start()
         bank, allowance = self._bank, self._hello.move_seconds
-        turn = self._briefing.turn(game, bank)
+        turn = self._briefing.turn(game, bank or 0.0)
         connection.rounds_sent += turn.finished
         reply = connection.ask(_encode(turn) + b"\n", allowance, bank)
         if not isinstance(reply, Answer):

@@ -10,6 +10,7 @@ from typing import Self, TypeVar
 
 from arena import text
 from arena.errors import ArenaError, MachineError
+from arena.languages import executable
 from arena.languages.base import Runtime
 from arena.languages.python import RUNTIME as PYTHON
 from arena.languages.registry import RUNTIMES
@@ -27,7 +28,6 @@ logger = logging.getLogger(__name__)
 
 _REPLAYS = 3
 _IMPORT_SECONDS = 5 * PATIENCE_SECONDS  # A large package is slow to read from a cold disk.
-_ELF = b"\x7fELF"
 _T = TypeVar("_T")
 # Importing a package takes seconds, so each way to do it is tried once in a process.
 _importable: set[object] = set()
@@ -238,7 +238,7 @@ def _on_linux() -> bool:
 
 def _is_elf(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_ELF)) == _ELF
+        return file.read(len(executable.MAGIC)) == executable.MAGIC
 
 
 def _inodes(paths: Iterable[str]) -> dict[str, int | None]:

@@ -47,7 +47,9 @@ class TournamentLine(Struct, frozen=True):
     independent_deals: bool
     move_time: float
     start_time: float
+    time_bank: float
     memory: int
+    packages: dict[str, str]  # their versions
     score: str
     cancelled: bool
 
@@ -106,7 +108,9 @@ def _line(tx: Transaction, tournament: Competition) -> TournamentLine:
         independent_deals=not setup.duplicate_deals,
         move_time=setup.limits.move_seconds,
         start_time=setup.limits.start_seconds,
+        time_bank=setup.limits.bank_seconds,
         memory=setup.limits.memory_mb,
+        packages=setup.package_versions,
         score=setup.score,
         cancelled=tournament.cancelled,
     )

@@ -59,7 +59,8 @@ def problems(
 
 def _has_its_files(tx: Transaction, bot: Version) -> bool:
     try:
-        bots.archive(tx, bot.program.digest)
+        for digest in {bot.program.digest, bot.source}:
+            bots.archive(tx, digest)
     except DamagedError:
         return False
     return True

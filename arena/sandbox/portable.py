@@ -33,6 +33,7 @@ class PortableLauncher:
         try:
             child = subprocess.Popen(
                 argv,
+                executable=argv[0],  # or Windows would look for it with .exe added
                 cwd=command.home,
                 env={**os.environ, **env},
                 bufsize=0,

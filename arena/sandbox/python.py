@@ -34,7 +34,7 @@ def library_folder() -> Path:
 
 @cache
 def python_files() -> tuple[str, ...]:
-    """List the paths of the standard library and NumPy.
+    """List the paths of the standard library, the data that it reads, and NumPy.
 
     The library is listed entry by entry because other packages often sit inside its folder.
     """
@@ -42,6 +42,8 @@ def python_files() -> tuple[str, ...]:
     paths = [path for path in library_folder().iterdir() if path.name not in _NOT_THE_LIBRARY]
     paths += [numpy, numpy.with_name("numpy.libs")]
     paths += [Path(entry) for entry in sys.path if entry.endswith("lib-dynload")]
+    zones = (sysconfig.get_config_var("TZPATH") or "").split(os.pathsep)
+    paths += map(Path, filter(None, (*zones, "/usr/lib/locale")))
     if sys.base_exec_prefix != "/usr":  # A Python of its own may bring shared libraries.
         paths += Path(sys.base_exec_prefix, "lib").glob("*.so*")
     return tuple(sorted(map(str, paths)))

@@ -7,7 +7,9 @@ from typing import Any
 
 from arena import text
 from arena.errors import Remedy, UsageError, unknown
+from arena.languages.registry import language_of
 from arena.perudo.options import OPTIONS, canonical
+from arena.programs.source import is_packed
 from arena.settings.model import KEYS, Settings, checked
 
 _MAX_BYTES = 1024 * 1024
@@ -31,7 +33,7 @@ def read_settings(path: Path | None) -> Settings:
 
 
 def _parse(path: Path) -> dict[str, Any]:
-    if path.suffix.lower() in (".py", ".js", ".jar", ".zip") or path.is_dir():
+    if language_of(path.name) or is_packed(path) or path.suffix.lower() in (".jar", ".ipynb"):
         raise UsageError(f"{path} is not a TOML file", Remedy.SUBMIT_IT)
     try:
         with path.open("rb") as file:

@@ -5,7 +5,6 @@ it is presented (`Help`). What a person wrote is first read by its spelling, whi
 forgiving than JSON's, and `msgspec.convert` then holds it to the type and the range.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +19,7 @@ from arena.perudo.options import canonical, make_rules
 from arena.perudo.rules import MAX_PLAYERS, PRESETS, Rules
 from arena.programs.files import MOST_MB, USUAL_MB
 from arena.referee.faults import Limits
+from arena.sandbox.packages import normalised
 
 _DEFAULT = Limits()
 
@@ -63,8 +63,7 @@ def _names(value: object) -> list[str]:
 
 
 def _packages(value: object) -> list[str]:
-    """Spell each name as Python's packaging does, so that one list has one form."""
-    return sorted({re.sub(r"[-_.]+", "-", name).lower() for name in _names(value) if name})
+    return sorted({normalised(name) for name in _names(value) if name})
 
 
 def _pairs(value: object) -> dict[str, object]:

@@ -4,7 +4,7 @@ import unicodedata
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import Row, and_, func, insert, select, update
+from sqlalchemy import Row, and_, func, insert, or_, select, update
 
 from arena.errors import Remedy, UsageError, did_you_mean
 from arena.programs.program import Program, is_intact
@@ -24,6 +24,7 @@ class Version(Struct, frozen=True):
     number: int
     program: Program
     submitted_at: str
+    source: str  # the digest of what its author wrote, which is the program's unless that was built
 
 
 class Bot(Struct, frozen=True):
@@ -34,8 +35,9 @@ class Bot(Struct, frozen=True):
 
 def version_from(row: Row[*tuple[Any, ...]]) -> Version:
     """Read a row with the columns of `versions` and the bot's name."""
-    program = Program(row.digest, row.entry, row.filename)
-    return Version(row.id, row.name, row.number, program, row.submitted_at)
+    program = Program(row.digest, row.entry, row.filename, row.other_main)
+    source = row.source or row.digest
+    return Version(row.id, row.name, row.number, program, row.submitted_at, source)
 
 
 def add(
@@ -51,7 +53,9 @@ def add(
         if objection and not is_sample(name, program):
             raise RefusedError(*objection)
         tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
-    _keep_files(tx, submission)
+    _keep_files(tx, program.digest, submission.archive)
+    if source := submission.source:
+        _keep_files(tx, source.digest, source.archive)
     bot = tx.execute(select(bots).where(bots.c.name == name)).one()
     its = versions.c.bot_id == bot.id
     number = tx.scalar(select(versions.c.number).where(its, versions.c.digest == program.digest))
@@ -68,6 +72,8 @@ def add(
                 entry=program.entry,
                 filename=program.filename,
                 submitted_at=now(),
+                other_main=program.other_main,
+                source=source and source.digest,
             )
         )
     tx.execute(
@@ -76,15 +82,14 @@ def add(
     return version(tx, name, number), change
 
 
-def _keep_files(tx: Transaction, submission: Submission) -> None:
+def _keep_files(tx: Transaction, digest: str, archive: bytes) -> None:
     """Store them unless they are there already. This also mends a damaged copy."""
-    digest = submission.program.digest
     stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
     if stored is None:
-        tx.execute(insert(contents).values(digest=digest, archive=submission.archive))
-    elif stored != submission.archive:
+        tx.execute(insert(contents).values(digest=digest, archive=archive))
+    elif stored != archive:
         its = update(contents).where(contents.c.digest == digest)
-        tx.execute(its.values(archive=submission.archive))
+        tx.execute(its.values(archive=archive))
 
 
 def version(tx: Transaction, name: str, number: int) -> Version:
@@ -135,10 +140,11 @@ def retire(tx: Transaction, name: str) -> Bot:
 
 
 def archive(tx: Transaction, digest: str) -> bytes:
-    """Give a program's files. Raises `DamagedError` unless they are those that were submitted."""
+    """Give a program's files, or a source's. Raises `DamagedError` if they have changed."""
     stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
     if isinstance(stored, bytes) and is_intact(stored, digest):
         return stored
-    whose = select(bots.c.name, versions.c.number).join(bots).where(versions.c.digest == digest)
+    holds_it = or_(versions.c.digest == digest, versions.c.source == digest)
+    whose = select(bots.c.name, versions.c.number).join(bots).where(holds_it)
     name, number = tx.execute(whose.order_by(versions.c.id).limit(1)).one()
     raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again.")

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -57,6 +57,8 @@ versions = Table(
     Column("entry", Text, nullable=False),
     Column("filename", Text, nullable=False),
     Column("submitted_at", Text, nullable=False),
+    Column("other_main", Text),
+    Column("source", ForeignKey("contents.digest", name="fk_versions_source")),  # if it was built
     UniqueConstraint("bot_id", "number"),
     UniqueConstraint("bot_id", "digest"),
 )

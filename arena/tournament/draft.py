@@ -4,14 +4,15 @@ from collections.abc import Callable
 from itertools import cycle, islice
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena import entries, seeds, text
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.formats.fixed_opponents import FixedOpponents
 from arena.formats.round_robin import RoundRobin
-from arena.programs.submission import RefusedError, Submission
+from arena.programs.submission import CannotBuildError, RefusedError, Submission
+from arena.referee.seats import default_table_size, seatable
 from arena.settings.model import Settings
-from arena.settings.seats import default_table_size, seatable
 from arena.store import bots, competitions, owners
 from arena.store.bots import Bot, Version
 from arena.store.competitions import Design, Setup
@@ -51,7 +52,9 @@ def draft(
     design = design_for(
         len(field.entrants), len(against), seats, settings.games, settings.match_games
     )
-    submissions = _sound_submissions(field, settings, sandboxed, check)
+    submissions = _sound_submissions(
+        field, replace(settings, table_size=seats), sandboxed, check, warn
+    )
     by_name: dict[str, Version | Submission] = {bot.name: bot for bot in field.stored}
     by_name |= {new.name: new for new in submissions}
     setup = Setup(
@@ -109,9 +112,11 @@ def _table_size(settings: Settings, entrants: int) -> int:
 
 
 def _sound_submissions(
-    field: Field, settings: Settings, sandboxed: bool, check: bool
+    field: Field, settings: Settings, sandboxed: bool, check: bool, warn: Callable[[str], None]
 ) -> list[Submission]:
-    examined = list(entries.examine(field.to_submit, settings, sandboxed, check))
+    examined = list(entries.examine(field.to_submit, settings, sandboxed, check, warn))
+    for unbuilt in (found for found in examined if isinstance(found, CannotBuildError)):
+        raise unbuilt
     if refusals := [found for found in examined if isinstance(found, RefusedError)]:
         broken = text.counted(len(refusals), "broken bot")
         raise RefusedError(

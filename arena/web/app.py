@@ -13,7 +13,7 @@ from arena.contest.private import ForbiddenError
 from arena.contest.remote import Problem
 from arena.contest.uploads import NotAllowedError
 from arena.errors import ArenaError, NotFoundError, UsageError
-from arena.programs.submission import RefusedError
+from arena.programs.submission import CannotBuildError, RefusedError
 from arena.web import api, guard, pages
 from arena.web.render import STATIC
 from arena.web.site import Site
@@ -70,4 +70,6 @@ def _problem(error: Exception) -> tuple[int, Problem]:
     if status := _STATUSES.get(type(error)):
         return status, Problem(str(error), getattr(error, "detail", ""))
     log.warning("%s", error)  # It may name the organiser's files, so only they see it.
+    if isinstance(error, CannotBuildError):
+        return 503, Problem(f"{error.without_hint} That is no fault of yours; tell the organiser.")
     return 503, Problem(_OUR_FAULT)

@@ -12,7 +12,6 @@ from arena.contest import uploads
 from arena.contest.admission import Admission
 from arena.contest.remote import Receipt
 from arena.errors import UsageError
-from arena.programs.files import MAX_BYTES
 from arena.sandbox.process import MB
 from arena.settings.model import Settings
 from arena.store.database import Database
@@ -43,7 +42,8 @@ class Intake:
     ) -> Receipt:
         """Read, check and store an upload. `vouch` may raise, once the form is read."""
         self._require_open()
-        require_length(request, MAX_BYTES + _FORM_BYTES, f"A bot may take {MAX_BYTES // MB} MB.")
+        most_mb = self._settings.max_size
+        require_length(request, most_mb * MB + _FORM_BYTES, f"A bot may take {most_mb} MB.")
         with self._admission.admitted(owner):
             form = await read_form(request, files=1)
             try:
@@ -63,14 +63,14 @@ class Intake:
             name = uploads.bot_name(owner, label if isinstance(label, str) else None)
         except UsageError as error:
             raise HTTPException(400, "That label is too long, or not plain text.") from error
-        entered = await asyncio.get_running_loop().run_in_executor(
+        receipt = await asyncio.get_running_loop().run_in_executor(
             self._checkers,
             lambda: uploads.receive(
-                self._database, self._settings, name, file.filename or "", file.file.read(), at
+                self._database, self._settings, name, file.filename or "", file.file, at
             ),
         )
         self._stored()
-        return Receipt(entered.version.name, entered.version.number, entered.change)
+        return receipt
 
     def _require_open(self) -> None:
         if why := self._refusal():

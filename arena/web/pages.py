@@ -9,7 +9,8 @@ from starlette.concurrency import run_in_threadpool
 
 from arena.analysis import replay
 from arena.contest import private, tokens
-from arena.programs.starters import LANGUAGES, starter_path
+from arena.languages.registry import LANGUAGES
+from arena.programs.starters import starter_path
 from arena.results import listing, profile
 from arena.results.choose import featured
 from arena.results.history import History
@@ -31,8 +32,10 @@ def entry_page(
     site: Site, request: Request, viewer: str | None, status: int = 200, **outcome: object
 ) -> HTMLResponse:
     starter = starter_path("python").read_text(encoding="utf-8")
+    terms = site.terms()
     values = {"receipt": None, "problem": None, **outcome, "key": guard.form_key(request)}
-    return page(site, "enter", status, viewer=viewer, terms=site.terms(), starter=starter, **values)
+    values |= {"terms": terms, "languages": [LANGUAGES[key] for key in terms.languages]}
+    return page(site, "enter", status, viewer=viewer, starter=starter, **values)
 
 
 @router.get("/")

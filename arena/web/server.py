@@ -10,6 +10,7 @@ from pathlib import Path
 import uvicorn
 from msgspec import Struct
 
+from arena.contest.terms import find_offer
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.sandbox.choose import sandbox_obstacle
 from arena.settings.model import Settings
@@ -72,7 +73,7 @@ def run(
     obstacle = sandbox_obstacle() if sandboxed else "it was turned off"
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
     config = uvicorn.Config(
-        make_app(Site(database, settings, refusal)),
+        make_app(Site(database, settings, find_offer(settings, refusal))),
         ssl_certfile=listener.cert,
         ssl_keyfile=listener.key,
         lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.

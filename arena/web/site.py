@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from fastapi import Depends, Path, Query, Request
 
 from arena.contest import tokens
-from arena.contest.terms import Terms, terms_of
+from arena.contest.terms import Offer, Terms, terms_of
 from arena.results import profile
 from arena.results.choose import choose
 from arena.results.leaderboard import Leaderboard, leaderboard
@@ -23,18 +23,17 @@ _T = TypeVar("_T")
 
 
 class Site:
-    def __init__(self, database: Database, settings: Settings, obstacle: str | None) -> None:
-        """`obstacle` says why no upload can be taken, if that is so."""
+    def __init__(self, database: Database, settings: Settings, offer: Offer) -> None:
         self.database = database
         self._settings = settings
-        self._obstacle = obstacle
+        self._offer = offer
         self.renderer = Renderer(self.terms().name, Links())
         self.intake = Intake(database, settings, lambda: self.terms().refusal, self._forget)
         self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
 
     def terms(self) -> Terms:
-        return terms_of(self._settings, self._obstacle)
+        return terms_of(self._settings, self._offer)
 
     def read(self, query: Callable[[Transaction], _T]) -> _T:
         with self.database.read() as tx:

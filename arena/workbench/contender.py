@@ -8,13 +8,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena import entries
 from arena.errors import UsageError, did_you_mean
 from arena.programs.samples import sample_paths
-from arena.programs.submission import Submission, default_name, read_submission
+from arena.programs.submission import Submission, default_name
+from arena.settings.model import Settings
 from arena.store import bots
 from arena.store.database import Database
-
-OpenDatabase = Callable[[], Database | None]
 
 
 class Contender(Struct, frozen=True):
@@ -26,45 +26,50 @@ class Contender(Struct, frozen=True):
         return self.bot.name
 
 
-def find(word: str, open_database: OpenDatabase) -> Contender:
-    """Find a bot. A path wins over a submitted bot, and that over a sample."""
-    if os.path.lexists(word):
-        return _from_path(Path(word))
-    word = unicodedata.normalize("NFC", word)
-    name, _, number = word.rpartition("@")
-    known: dict[str, bots.Bot] = {}
-    if database := open_database():
-        with database.read() as tx:
-            known = bots.by_name(tx)
-            found = known[word].current if word in known else None
-            if not found and name in known and number.isdecimal() and len(number) < 9:
-                found = bots.version(tx, name, int(number))
-            if found:
-                archive = bots.archive(tx, found.program.digest)
-                return Contender(Submission(found.name, found.program, archive), found.number)
-    samples = {default_name(path): path for path in sample_paths()}
-    if word in samples:
-        return _from_path(samples[word])
-    guess = did_you_mean(word, [*known, *samples, *os.listdir()])
-    hint = guess or f"the samples are {', '.join(samples)}."
-    raise UsageError(f"{word!r} is no file, submitted bot or sample", hint)
+class Finder(Struct, frozen=True):
+    """Finds bots. A path wins over a submitted bot, and that over a sample."""
 
+    open_database: Callable[[], Database | None]
+    settings: Settings
+    sandboxed: bool  # whether a build is confined
 
-def find_all(words: Sequence[str], open_database: OpenDatabase) -> list[Contender]:
-    """Find each bot. Different bots of one name take the words that they were asked for by."""
-    contenders = [find(word, open_database) for word in words]
+    def find(self, word: str) -> Contender:
+        if os.path.lexists(word):
+            return self._from_path(Path(word))
+        word = unicodedata.normalize("NFC", word)
+        name, _, number = word.rpartition("@")
+        known: dict[str, bots.Bot] = {}
+        if database := self.open_database():
+            with database.read() as tx:
+                known = bots.by_name(tx)
+                found = known[word].current if word in known else None
+                if not found and name in known and number.isdecimal() and len(number) < 9:
+                    found = bots.version(tx, name, int(number))
+                if found:
+                    archive = bots.archive(tx, found.program.digest)
+                    return Contender(Submission(found.name, found.program, archive), found.number)
+        samples = {default_name(path): path for path in sample_paths()}
+        if word in samples:
+            return self._from_path(samples[word])
+        guess = did_you_mean(word, [*known, *samples, *os.listdir()])
+        hint = guess or f"the samples are {', '.join(samples)}."
+        raise UsageError(f"{word!r} is no file, submitted bot or sample", hint)
 
-    def clashes(one: Contender) -> bool:
-        return any(
-            o.name == one.name and o.bot.program.digest != one.bot.program.digest
-            for o in contenders
-        )
+    def find_all(self, words: Sequence[str]) -> list[Contender]:
+        """Find each bot. Different bots of one name take the words that they were asked for by."""
+        found = {word: self.find(word) for word in dict.fromkeys(words)}
 
-    return [
-        replace(one, bot=replace(one.bot, name=word)) if clashes(one) else one
-        for one, word in zip(contenders, words, strict=True)
-    ]
+        def clashes(one: Contender) -> bool:
+            return any(
+                other.name == one.name and other.bot.program.digest != one.bot.program.digest
+                for other in found.values()
+            )
 
+        named = {
+            word: replace(one, bot=replace(one.bot, name=word)) if clashes(one) else one
+            for word, one in found.items()
+        }
+        return [named[word] for word in words]
 
-def _from_path(path: Path) -> Contender:
-    return Contender(read_submission(path, default_name(path)))
+    def _from_path(self, path: Path) -> Contender:
+        return Contender(entries.read(path, default_name(path), self.settings, self.sandboxed))

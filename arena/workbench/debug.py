@@ -14,9 +14,12 @@ from arena.bot import NotAMoveError, View, _failures
 from arena.bot._actions import move_for
 from arena.bot._load import Bot, seed
 from arena.errors import Remedy, UsageError
+from arena.languages import python
 from arena.perudo.moves import Move
-from arena.programs.program import unpack, write_out
-from arena.programs.submission import RefusedError, Submission, default_name, read_submission
+from arena.programs.files import MOST_MB
+from arena.programs.program import pack, write_out
+from arena.programs.source import Source
+from arena.programs.submission import RefusedError, default_name, read_source
 from arena.records import GameRecord
 
 
@@ -75,12 +78,11 @@ def differences(
 
 def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
     """Show the file each turn of the seat. The record's moves stand, whatever the file answers."""
-    bot = read_submission(path, default_name(path))
-    if bot.program.entry != "bot.py":
+    name, bot = default_name(path), read_source(path, MOST_MB)
+    if bot.language is not python.LANGUAGE:
         raise UsageError(f"{path} can't be debugged", "give a bot that is written in Python.")
-    files = unpack(bot.archive)
-    source = files[bot.program.main].decode()
-    if any(b"numpy" in content for name, content in files.items() if name.endswith(".py")):
+    source = bot.files[bot.main].decode()
+    if any(b"numpy" in content for inner, content in bot.files.items() if bot.is_code(inner)):
         importlib.import_module("numpy.random")  # so that it is seeded, as in the sandbox
     with _on_disk(path.resolve(), bot) as where, contextlib.ExitStack() as process:
         current = None
@@ -88,7 +90,7 @@ def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replay
             if view.id == 1:  # The bot's process began here.
                 process.close()
                 running = Bot(*where, source)
-                play = process.enter_context(_loaded(running, bot.name))
+                play = process.enter_context(_loaded(running, name))
             if game is not current:
                 current = game
                 seed(view.seed)
@@ -104,17 +106,17 @@ def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replay
 
 
 @contextlib.contextmanager
-def _on_disk(path: Path, bot: Submission) -> Iterator[tuple[str, str, str]]:
+def _on_disk(path: Path, bot: Source) -> Iterator[tuple[str, str, str]]:
     """Give the bot's folder, its main file's path within that, and what to call the file.
 
     These are the author's own files where they can be, so that an editor's breakpoints work.
     """
-    main, filename = bot.program.main, bot.program.filename
+    main, filename = bot.main, bot.filename
     if filename.endswith(".py") and (path / filename).is_file():
         yield str(path), filename, str(path / filename)
         return
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-        write_out(bot.archive, Path(folder))
+        write_out(pack(bot.files), Path(folder))
         yield str(Path(folder).resolve()), main, str(path) if path.suffix == ".py" else filename
 
 

@@ -9,12 +9,12 @@ import posixpath
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from importlib import metadata
 
 from arena.bot._failures import place
 from arena.bot._forbidden import Source
 from arena.programs.program import unpack
 from arena.programs.submission import Submission
+from arena.sandbox import packages
 
 _NEVER_TRUE = re.compile(
     r"(__name__ == '__main__'|'__main__' == __name__|(typing\.)?TYPE_CHECKING)( and .*)?"
@@ -23,13 +23,14 @@ _CATCHES_IMPORT = re.compile(r"\b(ImportError|ModuleNotFoundError|Exception)\b")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def find(bot: Submission, packages: tuple[str, ...] = ()) -> Iterator[str]:
-    """Give a sentence for each trouble. `packages` are the distributions that bots may import."""
+def find(bot: Submission, listed: tuple[str, ...]) -> Iterator[str]:
+    """Give a sentence for each trouble. `listed` are the packages that bots may import."""
     if bot.program.entry != "bot.py":
         return
     files, main = unpack(bot.archive), bot.program.main
     source = files[main].decode(errors="replace")
-    for path, line, trouble in _Reader(files, main, _modules_of(packages)).troubles():
+    modules = {module for one in packages.find(listed).values() for module in one.top_level}
+    for path, line, trouble in _Reader(files, main, modules).troubles():
         name = bot.program.filename if path == main else path
         yield f"L{place(line, name, bot.program.filename, source)[1:]} {trouble}."
 
@@ -139,22 +140,3 @@ def _is_never_run(node: ast.AST) -> bool:
 
 def _catches_import(node: ast.Try) -> bool:
     return any(not h.type or _CATCHES_IMPORT.search(ast.unparse(h.type)) for h in node.handlers)
-
-
-def _modules_of(packages: tuple[str, ...]) -> set[str]:
-    """Name the modules of these distributions and of those that they require."""
-    pending, listed = list(packages), set()
-    while pending:
-        name = _normal(pending.pop())
-        if name not in listed:
-            listed.add(name)
-            for distribution in metadata.distributions(name=name):
-                needs = [need for need in distribution.requires or () if "extra ==" not in need]
-                pending += [re.split(r"[^\w.-]", need)[0] for need in needs]
-    owners = metadata.packages_distributions() if packages else {}
-    # One that is not installed here most likely has a module of its own name.
-    return listed | {module for module, names in owners.items() if listed & {*map(_normal, names)}}
-
-
-def _normal(distribution: str) -> str:
-    return re.sub(r"[-_.]+", "_", distribution).lower()

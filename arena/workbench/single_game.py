@@ -18,7 +18,7 @@ from arena.referee.player import BotPlayer
 from arena.referee.runner import BotRunner
 from arena.referee.seats import seatable
 from arena.settings.model import Settings
-from arena.workbench.contender import OpenDatabase, find_all
+from arena.workbench.contender import Finder
 
 HUMAN = "human"
 
@@ -36,13 +36,11 @@ class Terminal(Protocol):
 class SingleGame:
     """Seats the bots that these words mean, and at most one person, whose word is `HUMAN`."""
 
-    def __init__(
-        self, wanted: Sequence[str], settings: Settings, open_database: OpenDatabase
-    ) -> None:
+    def __init__(self, wanted: Sequence[str], settings: Settings, finder: Finder) -> None:
         if wanted.count(HUMAN) > 1:
             raise UsageError("Two people at one terminal would see each other's dice", "seat one.")
         bot_words = {seat: word for seat, word in enumerate(wanted) if word != HUMAN}
-        found = find_all(list(bot_words.values()), open_database)
+        found = finder.find_all(list(bot_words.values()))
         self._bots = dict(zip(bot_words, found, strict=True))
         self._seated = [
             (one.name, one.version) if (one := self._bots.get(seat)) else (HUMAN, 0)

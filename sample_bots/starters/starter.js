@@ -42,7 +42,7 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
     hello = message;
     console.log(JSON.stringify({ type: "ready" }));
   } else if (message.type === "turn") {
-    const move = play({ ...hello, bank_seconds: 0, ...message });
+    const move = play({ ...hello, ...message });
     console.log(JSON.stringify({ ...move, id: message.id }));
   }
 });

@@ -66,7 +66,7 @@ process.stdin.setEncoding("utf8").on("data", (text: string) => {
       hello = message;
       console.log(JSON.stringify({ type: "ready" }));
     } else if (message.type === "turn") {
-      const move = play({ ...hello, bank_seconds: 0, ...message });
+      const move = play({ ...hello, ...message });
       console.log(JSON.stringify({ ...move, id: message.id }));
     }
   }

@@ -86,7 +86,7 @@ def test_a_refusal_names_its_rule_and_the_warning_names_the_same(runner, bot_of)
         (fault,) = play_entry(runner, bot).faults
         assert fault.message.endswith(f". A bot may not {rule.deed}. {rule.advice}."), source
         if source in REFUSED:
-            (warning,) = find(bot)
+            (warning,) = find(bot, ())
             assert warning.endswith(f"{rule.deed}, which the sandbox forbids. {rule.advice}.")
 
 

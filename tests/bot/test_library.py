@@ -13,13 +13,14 @@ from tests.support import PLAIN
 
 ORDINARY = f"""
     import asyncio, faulthandler, getpass, hashlib, locale, mimetypes, mmap, os, pathlib, platform
-    import pwd, resource, sched, sqlite3, ssl, sys, tempfile, uuid
+    import pwd, resource, sched, sqlite3, ssl, sys, tempfile, uuid, zoneinfo
 
     assert (getpass.getuser(), os.getlogin(), pwd.getpwuid(os.getuid()).pw_name) == ("bot",) * 3
     assert not pathlib.Path.home().exists() and tempfile.gettempdir() and help
     assert platform.platform() and os.cpu_count() and uuid.uuid4() and hashlib.sha3_256()
     assert mimetypes.guess_type("a.json")[0] == "application/json"
     locale.setlocale(locale.LC_ALL, "")
+    assert zoneinfo.ZoneInfo("America/Lima").key
     ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     faulthandler.enable()
     sched.scheduler().run()

@@ -24,6 +24,8 @@ from tests.support import (
 )
 from tests.tournament.runs import RUN, finish, results, unbroken
 
+pytestmark = pytest.mark.slow
+
 FLAGS = ("--games", 120, "--bots", "odds,random,reader,bluffer")
 
 

@@ -35,6 +35,7 @@ def run_commands(name, script):
     return ran.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [page.name for page in PAGES[1:] if blocks(page.name, "sh")])
 def test_commands_succeed_in_order(name, sandbox):
     script = "".join(blocks(name, "sh"))
@@ -65,6 +66,7 @@ def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(pa
     finish(run, status=int(service["SuccessExitStatus"]))
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_give_its_table(sandbox):
     (table,) = blocks("README.md", "text")
     seed = re.search(r"^Seed: (.+)$", table, re.MULTILINE)[1]

@@ -3,9 +3,13 @@
 import os
 from pathlib import Path
 
+import pytest
+
 from tests.docs.pages import blocks
 from tests.docs.test_examples import run_commands
 from tests.support import Arena
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_trains_a_bot_that_beats_chance(sandbox):

@@ -15,6 +15,8 @@ from arena.referee.runner import BotRunner
 from arena.sandbox.process import MB
 from tests.support import PLAIN, play, write_bot
 
+pytestmark = pytest.mark.slow
+
 TRAIN = """
     import json, pickle, warnings
     import joblib, numpy as np, torch

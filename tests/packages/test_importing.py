@@ -111,7 +111,7 @@ def test_a_package_is_confined_while_a_template_imports_it(site):
     deeds = [
         f"open({str(secret)!r}).close()",
         f"open({str(secret.with_name('note'))!r}, 'w').close()",
-        "mmap.mmap(-1, 4096)",
+        "mmap.mmap.__base__(-1, 4096)",  # the library's own, whose memory is shared
         "threading.Thread(target=int).start()",
         "socket.socket().close()",
     ]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.programs.files import MAX_BYTES, MAX_FILES
+from arena.programs.files import MAX_FILES, USUAL_MB
 from arena.programs.program import unpack
 from arena.programs.submission import RefusedError, default_name, read_submission
 
@@ -106,7 +106,7 @@ def test_links_and_pipes_are_refused():
 
 
 def test_size_and_number_of_files_are_limited():
-    bomb = {"bot.py": SOURCE, "data": bytes(MAX_BYTES)}
+    bomb = {"bot.py": SOURCE, "data": bytes(USUAL_MB * 2**20)}
     assert "50 MB" in refusal(zipped(bomb, compression=zipfile.ZIP_DEFLATED, compresslevel=1))
     with open("huge.py", "wb") as file:
         file.truncate(10**11)
@@ -119,9 +119,10 @@ def test_size_and_number_of_files_are_limited():
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("a.ipynb", "{}", "is a notebook"),
-        ("a.py", '{"cells": [], "nbformat": 4}', "is a notebook"),
-        ("a.c", "int main;", "compile it"),
+        ("a.ipynb", "{}", "is not a readable notebook"),
+        ("a.exe", "MZ", "is a Windows program; hand in its source"),
+        ("a.7z", "7z", "use .zip or .tar.gz"),
+        ("a.tgz", "text", "is not a readable tar archive"),
         ("a.txt", "", "is not a bot"),
         ("a.jar", "text", "is not a jar"),
         ("a.zip", "text", "is not a readable zip"),
@@ -130,8 +131,3 @@ def test_size_and_number_of_files_are_limited():
 def test_what_is_not_a_bot_is_told_so(name, content, words):
     Path(name).write_text(content)
     assert words in refusal(name)
-
-
-def test_a_folder_needs_exactly_one_entry_point():
-    assert "no entry point" in refusal(zipped({"main.py": SOURCE}))
-    assert "more than one" in refusal(zipped({"bot.py": SOURCE, "bot.js": ""}))

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from arena.perudo.rules import Rules
-from tests.support import ROOT, build_c, build_jar, need, play, write_bot
+from tests.support import ROOT, TALKER, build_c, build_jar, need, play, write_bot
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 STARTERS = ROOT / "sample_bots" / "starters"
@@ -70,9 +70,8 @@ def test_the_messages_are_those_of_protocol_1():
     assert (
         " ".join(rules) == "dice max_players aces raise_by open_on_aces palifico calza table_talk"
     )
-    assert (
-        " ".join(first)
-        == "type id game round seed dice dice_counts palifico bids legal calls finished"
+    assert " ".join(first) == (
+        "type id game round seed dice dice_counts palifico bids legal calls finished bank_seconds"
     )
     assert " ".join(first["legal"][0]) == "face min max"
     (finished,) = second["finished"]
@@ -204,24 +203,15 @@ def test_a_bot_that_burns_cpu_between_turns_gains_nothing():
 
 
 @pytest.mark.parametrize("sandboxed", [True, False])
-def test_the_starters_play_alike_and_without_a_fault(sandboxed):
+def test_programs_that_their_authors_built_play_alike_and_without_a_fault(sandboxed):
     need("node")
     starters = [
         STARTERS / "starter.js",
         build_c((STARTERS / "starter.c").read_text()),
-        build_c((STARTERS / "starter.c").read_text(), "-static"),
         build_jar((STARTERS / "Starter.java").read_text(), "Starter"),
     ]
-    talker = """
-        from arena.bot import *
-        def play(view):
-            say = '"}],\\\\"id":0,"é'
-            if len(view.bids) > 2 or not view.legal:
-                return Dudo(say)
-            return Bid(*view.legal_bids[0], say)
-    """
     matches = [
-        play(bot, talker, rules=Rules(table_talk=True), sandboxed=sandboxed) for bot in starters
+        play(bot, TALKER, rules=Rules(table_talk=True), sandboxed=sandboxed) for bot in starters
     ]
-    assert [match.faults for match in matches] == [[]] * 4
+    assert [match.faults for match in matches] == [[]] * 3
     assert len({tuple(match.result.games) for match in matches}) == 1

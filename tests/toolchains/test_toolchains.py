@@ -10,10 +10,10 @@ import pytest
 
 from arena.languages.registry import LANGUAGES, language_of
 from arena.programs.build import obstacle
-from tests.build.support import built, printed, refusal
+from tests.builds.support import built, printed, refusal
 from tests.support import need
 
-pytestmark = pytest.mark.usefixtures("sandbox")
+pytestmark = [pytest.mark.usefixtures("sandbox"), pytest.mark.slow]
 
 CPP = {
     "src/bot.cpp": """

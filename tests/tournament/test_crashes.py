@@ -34,6 +34,7 @@ def workers_of(run):
 
 
 @pytest.mark.usefixtures("sandbox")
+@pytest.mark.slow
 def test_each_kind_of_kill_loses_nothing():
     soak(kills=len(BLOWS), flags="--games 600 --bots odds,reader", seed=1, longest_wait=0.7)
 

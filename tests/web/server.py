@@ -1,5 +1,6 @@
 """The site as a process of its own, with a client for it."""
 
+import os
 import re
 import signal
 import subprocess
@@ -7,14 +8,20 @@ from pathlib import Path
 
 import httpx
 
-from tests.support import COMMAND, wait_until
+from tests.support import COMMAND, need, wait_until
 
 
 class Server:
     def __init__(self):
         self._processes = []
+        self._env = dict(os.environ)
 
-    def start(self, settings="games = 8", *flags, verify=True):
+    def start(self, settings="games = 8", *flags, verify=True, programs=()):
+        """Start it with only these programs on PATH, since it tries each compiler that it finds."""
+        Path("bin").mkdir(exist_ok=True)
+        for program in programs:
+            Path("bin", program).symlink_to(need(program))
+        self._env["PATH"] = os.path.abspath("bin")
         Path("contest.toml").write_text(settings)
         log = self.run("serve", "contest.toml", "--port", 0, *flags)
         self.url = wait_until(lambda: re.search(r"Serving on (\S+)", log.read_text()))[1]
@@ -24,7 +31,8 @@ class Server:
     def run(self, *words):
         log = Path(f"{words[0]}.log")
         with log.open("w") as file:
-            self._processes.append(subprocess.Popen([*COMMAND, *map(str, words)], stderr=file))
+            command = [*COMMAND, *map(str, words)]
+            self._processes.append(subprocess.Popen(command, stderr=file, env=self._env))
         return log
 
     def upload(self, token, content, filename="bot.py", **fields):

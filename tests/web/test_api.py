@@ -1,11 +1,15 @@
+import re
+import shutil
 import signal
 import ssl
 import subprocess
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
+from importlib import metadata
 from pathlib import Path
 
-from tests.support import SEED, need, on_turn, wait_until, write_bot
+from tests.support import SEED, holds, need, on_turn, wait_until, write_bot
 
 BOT = b"def play(view): return 'dudo' if view.bid else view.legal_bids[0]"
 FLAKY = b"def play(view):\n print('my output')\n assert view.game != 3, 'my secret'\n" + BOT[15:]
@@ -17,7 +21,7 @@ def test_an_upload_is_a_version_of_its_owners_bot(target, server, token):
     first = server.upload(ada, BOT, "../../odds.PY")
     assert (first.status_code, first.json()) == (
         201,
-        {"name": "ada", "version": 1, "change": "new"},
+        {"name": "ada", "version": 1, "change": "new", "warnings": []},
     )
     assert server.upload(bo, BOT).json()["name"] == "bo"
     assert server.upload(ada, BOT + b" # 2").json()["version"] == 2
@@ -35,7 +39,7 @@ def test_bad_uploads_get_their_reason(arena, server, token):
     assert (
         server.upload(ada, b"{}", "mine.ipynb")
         .json()["error"]
-        .startswith("mine.ipynb is a notebook")
+        .startswith("mine.ipynb is not a readable notebook")
     )
     signed = {"Authorization": f"Bearer {ada}"}
     assert server.http.post("/api/bots", data={"file": "x"}, headers=signed).status_code == 400
@@ -173,3 +177,36 @@ def test_the_command_uploads_over_tls(arena, server, token, monkeypatch):
     assert "ZeroDivisionError" in arena(*send, write_bot(on_turn("1 / 0")), status=1).stderr
     port = server.url.rpartition(":")[2]
     assert "already in use" in arena.error("serve", "--port", port, status=1)
+
+
+def test_source_is_built_on_upload_and_the_site_offers_what_its_host_has(arena, server, token):
+    ada = token("ada")
+    settings = "time_bank = 2.5\nmax_size = 2\npackages = ['Tomli_W']"
+    get = server.start(settings, programs=("cc", "as", "ld")).http.get
+    terms = get("/api/contest").json()
+    assert (terms["languages"], terms["packages"]) == (
+        ["python", "c"],
+        {"tomli-w": metadata.version("tomli-w")},
+    )
+    assert re.findall(r'href="/starters/(\w+)"', get("/enter").text) == ["python", "c"]
+    at_home = tomllib.loads(get("/contest.toml").text)
+    assert holds(at_home, {"time_bank": 2.5, "max_size": 2, "packages": ["tomli-w"]})
+
+    source = get("/starters/c").content
+    assert server.upload(ada, source, "mine.c").status_code == 201
+    theirs = get("/api/bot/source?name=ada", headers={"Authorization": f"Bearer {ada}"})
+    assert (theirs.content, theirs.headers["Content-Disposition"][-6:]) == (source, "mine.c")
+    broken = server.upload(ada, b"int main(void) {\n  return odds;\n}", "mine.c")
+    assert broken.status_code == 422
+    assert broken.json()["error"].startswith("mine.c does not compile: line 2 of mine.c")
+    assert "return odds;" in broken.json()["detail"]
+    lacking = server.upload(ada, get("/starters/go").content, "mine.go")
+    assert lacking.status_code == 503
+    assert "The Go compiler is not installed here. That is no fault of yours" in lacking.text
+    assert server.upload(ada, bytes(3 * 2**20)).status_code == 413
+
+    write_bot("import tomli_w\nplay = sound", "folder/agent.py")
+    Path("folder/requirements.txt").write_text("tomli-w\npandas")
+    packed = Path(shutil.make_archive("mine (1)", "gztar", "folder"))
+    (warning,) = server.upload(ada, packed.read_bytes(), packed.name).json()["warnings"]
+    assert warning.startswith("requirements.txt asks for pandas, which bots don't get")

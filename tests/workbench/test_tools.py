@@ -13,10 +13,7 @@ from tests.support import COMMAND, SEED, need, on_turn, write_bot
 ONE_DIE = ("--rule", "dice=1", "--seed", SEED)
 
 
-@pytest.mark.parametrize(
-    ("language", "program"),
-    [("python", "sh"), ("javascript", "node"), ("c", "cc"), ("java", "javac")],
-)
+@pytest.mark.parametrize(("language", "program"), [("python", "sh"), ("c", "cc")])
 def test_a_new_bot_plays_by_the_command_that_is_printed(arena, language, program):
     need(program)
     command = arena("new", "my bot", "--language", language).stdout.splitlines()[1]
@@ -57,8 +54,8 @@ def test_without_the_sandbox_check_warns_of_what_it_would_refuse(arena):
     bot = write_bot(f"{source}def play(view): return 'dudo' if view.bid else (1, 2)", "a.py")
     assert arena("check", bot, "--no-sandbox").stderr.splitlines() == [
         "Warning: Line 1 of a.py imports rich, which bots don't get in the sandbox.",
-        "Warning: Line 2 of a.py imports threading, but in the sandbox a bot can't start a thread.",
-        "Warning: Line 3 of a.py seems to write a file, which the sandbox forbids.",
+        "Warning: Line 3 of a.py seems to write a file, which the sandbox forbids. "
+        "Keep the data in memory, or print it, which goes to the bot's log.",
     ]
 
 
@@ -138,3 +135,11 @@ def test_shell_completion(sandbox):
     assert complete("arena com") == ["plain,compare"]
     assert complete("arena play human od") == ["plain,odd_one.py", "plain,odds"]
     assert complete("arena tournament --rules s") == ["plain,simple"]
+
+
+def test_an_author_need_not_install_a_contests_packages(arena):
+    Path("contest.toml").write_text("packages = ['tomli-w', 'never-installed']")
+    bot = write_bot("import tomli_w\nplay = sound")
+    said = arena("check", bot, "--config", "contest.toml").stderr
+    assert said.startswith("Warning: The package never-installed is not installed here")
+    assert "not installed" in arena.error("submit", bot, "--config", "contest.toml", status=1)

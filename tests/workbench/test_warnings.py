@@ -63,9 +63,9 @@ def test_only_what_the_bot_can_reach_is_read():
 
 
 def test_a_contests_packages_and_what_they_require_may_be_imported():
-    files = {"bot.py": "import tomli_w, sqlalchemy, absent_here\nimport rich"}
-    assert len(places(files)) == 4
-    listed = ("Tomli-W", "alembic", "absent-here")
+    files = {"bot.py": "import tomli_w, sqlalchemy\nimport rich"}
+    assert len(places(files)) == 3
+    listed = ("tomli-w", "alembic")
     assert places(files, packages=listed) == ["Line 2 of bot.py imports rich,"]
 
 

@@ -13,7 +13,7 @@ import signal
 import socket
 import termios
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import pyseccomp as seccomp
 from pyseccomp import EQ, LT, MASKED_EQ, Arg
@@ -25,7 +25,7 @@ SECCOMP_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
 EXECVE_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "execve")
 _MEMFD_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "memfd_create")
 
-_HARMLESS = """
+HARMLESS = """
     read write readv writev pread64 lseek close close_range dup dup2 dup3
     stat lstat fstat newfstatat statx access faccessat faccessat2 readlink readlinkat
     getdents64 getcwd chdir fchdir
@@ -42,7 +42,7 @@ _FOR_EVENT_LOOPS = """
     pipe pipe2 eventfd2 epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
 """
 # What a loader, a threads library and an event loop need.
-_FOR_EXECUTABLES = f"""
+FOR_EXECUTABLES = f"""
     arch_prctl set_tid_address set_robust_list rseq sched_getaffinity {_FOR_EVENT_LOOPS}
 """
 _FCNTLS = (
@@ -73,7 +73,7 @@ _CLONE_FILES, _CLONE_VFORK, _CLONE_THREAD = 0x400, 0x4000, 0x10000
 _A_THREAD = Arg(
     0, MASKED_EQ, _CLONE_THREAD | _CLONE_FILES | _CLONE_VFORK, _CLONE_THREAD | _CLONE_FILES
 )
-_SOCK_TYPE = 0xF
+SOCK_TYPE = 0xF
 
 
 @cache
@@ -82,13 +82,10 @@ def program(executable: bool) -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
     rules.set_attr(seccomp.Attr.ACT_BADARCH, seccomp.KILL_PROCESS)
 
-    def add(action: int, name: str, *args: Arg) -> None:
-        if seccomp.resolve_syscall(seccomp.Arch.NATIVE, name) >= 0:  # Not every CPU has each.
-            rules.add_rule(action, name, *args)
-
-    for name in (_HARMLESS + (_FOR_EXECUTABLES if executable else _FOR_EVENT_LOOPS)).split():
+    add = partial(add_rule, rules)
+    for name in (HARMLESS + (FOR_EXECUTABLES if executable else _FOR_EVENT_LOOPS)).split():
         add(seccomp.ALLOW, name)
-    for name, args in _conditional():
+    for name, args in conditional():
         add(seccomp.ALLOW, name, *args)
     # Their flags are behind a pointer. ENOSYS makes libc fall back to calls that can be checked.
     add(seccomp.ERRNO(errno.ENOSYS), "clone3")
@@ -101,7 +98,7 @@ def program(executable: bool) -> bytes:
         add(seccomp.ERRNO(0), "fcntl", Arg(1, EQ, command))
     # Java and asyncio each make a pair. A stream pair reaches only its own other end, and without
     # `sendmsg` it carries no descriptors, so it is no more than a pipe.
-    stream = Arg(1, MASKED_EQ, _SOCK_TYPE, socket.SOCK_STREAM)
+    stream = Arg(1, MASKED_EQ, SOCK_TYPE, socket.SOCK_STREAM)
     add(seccomp.ALLOW, "socketpair", Arg(0, EQ, socket.AF_UNIX), stream)
     if executable:
         add(seccomp.ALLOW, "clone", _A_THREAD)  # These two must pass `gate_program` as well.
@@ -110,7 +107,7 @@ def program(executable: bool) -> bytes:
         add(seccomp.ALLOW, "sched_getaffinity", Arg(0, EQ, 0))
         for name in ("sendto", "recvfrom"):  # With no flags and no address, they write and read.
             add(seccomp.ALLOW, name, Arg(3, EQ, 0), Arg(4, EQ, 0))
-    return _compiled(rules)
+    return compiled(rules)
 
 
 @cache
@@ -123,17 +120,27 @@ def gate_program() -> bytes:
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     rules.add_rule(seccomp.NOTIFY, "clone")
     rules.add_rule(seccomp.NOTIFY, "execve")
-    return _compiled(rules)
+    return compiled(rules)
 
 
-def _compiled(rules: seccomp.SyscallFilter) -> bytes:
+def number_of(name: str) -> int:
+    """Give a call's number, which is negative if this CPU has no such call."""
+    return int(seccomp.resolve_syscall(seccomp.Arch.NATIVE, name))
+
+
+def add_rule(rules: seccomp.SyscallFilter, action: int, name: str, *args: Arg) -> None:
+    if number_of(name) >= 0:
+        rules.add_rule(action, name, *args)
+
+
+def compiled(rules: seccomp.SyscallFilter) -> bytes:
     with open(kernel.file_in_memory(_MEMFD_CALL), "w+b", buffering=0) as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.readall()
 
 
-def _conditional() -> Iterator[tuple[str, list[Arg]]]:
+def conditional() -> Iterator[tuple[str, list[Arg]]]:
     for name, flags in (("open", 1), ("openat", 2)):
         # Landlock judges reading and writing. It misses the fourth access mode and, below
         # ABI 3, truncating a file that is opened to read.

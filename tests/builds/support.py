@@ -50,7 +50,7 @@ def printed(files, made=None):
             (home / path).parent.mkdir(parents=True, exist_ok=True)
             (home / path).write_bytes(content)
         (home / entry).chmod(0o755)
-        return command_for(Program("", entry, entry), home, Limits().memory_mb)
+        return command_for(Program("", entry, entry), home, Limits().memory_mb, (), {})
 
     with BotRunner(Limits(), sandboxed=True) as runner:
         return runner.run(command)[1].strip()

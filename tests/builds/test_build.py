@@ -10,7 +10,7 @@ from arena.errors import ArenaError, MachineError
 from arena.languages.registry import LANGUAGES
 from arena.programs import build
 from arena.sandbox.tree import BuildLimits
-from tests.build.support import built, printed, refusal
+from tests.builds.support import built, printed, refusal
 from tests.support import need
 
 pytestmark = pytest.mark.usefixtures("sandbox")

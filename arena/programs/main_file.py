@@ -1,0 +1,99 @@
+"""Finds the file at which an entry starts, where only one can be meant."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from pathlib import PurePosixPath
+
+from arena import text
+from arena.languages import executable, java, javascript, python, typescript
+from arena.languages.base import Language, is_test, suffix_of
+from arena.languages.registry import RUNTIMES, language_of
+from arena.programs import notebook
+from arena.programs.files import UnfitError
+
+_USUAL_NAMES = ("bot", "main", "__main__", "index")
+_NOT_THE_BOT = re.compile(
+    r"(?:^|/)(?:node_modules|site-packages|vendor|examples|benches|gradle)/"
+    r"|(?:^|/)build\.rs$|\.d\.[cm]?ts$|\.(?:o|so[.\d]*)$"
+)
+_IMPORTS_PLAY = re.compile(rb"^from \S+ import (?:\([^()]{0,999}|.{0,999})\bplay\b", re.MULTILINE)
+
+
+def by_name(files: Mapping[str, bytes]) -> str | None:
+    """Find a bot.py, bot.js, bot.jar or executable bot at the top, which wins over all else."""
+    named = [path for path in files if path.lower() in RUNTIMES]
+    return _only([p for p in named if p.lower() != "bot" or files[p].startswith(executable.MAGIC)])
+
+
+def by_content(files: Mapping[str, bytes]) -> str | None:
+    """Find the source that starts a bot, or else a program that is built already."""
+    by_language: dict[str, tuple[Language, dict[str, bytes]]] = {}
+    built = []
+    for path, content in files.items():
+        if is_test(path) or _NOT_THE_BOT.search(path):
+            continue
+        if language := language_of(path):
+            by_language.setdefault(language.key, (language, {}))[1][path] = content
+        elif suffix_of(path) == suffix_of(java.RUNTIME.entry) or content.startswith(
+            executable.MAGIC
+        ):
+            built.append(path)
+    found = defaultdict(list, {key: _starts(*its) for key, its in by_language.items()})
+    if found[typescript.LANGUAGE.key]:  # Any JavaScript is then likely to be built from it.
+        found[javascript.LANGUAGE.key] = []
+    return _only(_named_bot([path for paths in found.values() for path in paths] or built))
+
+
+def among_notebooks(code: Mapping[str, bytes]) -> str | None:
+    """Find the one whose code defines `play`."""
+    return _only(_named_bot([path for path in code if python.LANGUAGE.main.search(code[path])]))
+
+
+def by_default(paths: Collection[str]) -> str:
+    """Take the only source there is, so that its trial can say what it lacks."""
+    sources = [path for path in paths if language_of(path) or suffix_of(path) == notebook.SUFFIX]
+    own = [path for path in sources if not (is_test(path) or _NOT_THE_BOT.search(path))] or sources
+    likely = _named_bot([path for path in own if _stem(path) in _USUAL_NAMES] or own)
+    if len(likely) == 1:
+        return likely[0]
+    if own:
+        raise UnfitError(
+            f"has no entry point, since none of {_listed(own)} defines play or main",
+            "define it in one, or name the main file bot, as in bot.py.",
+        )
+    holds = f"only {_listed(paths)}" if paths else "no files"
+    raise UnfitError(f"has no entry point, since it holds {holds}", "put the bot's code in it.")
+
+
+def _starts(language: Language, files: Mapping[str, bytes]) -> list[str]:
+    """List the files of one language that could start the bot, with only the likeliest kind."""
+    starting = [path for path in files if language.main.search(files[path])]
+    usual = [path for path in files if _stem(path) in _USUAL_NAMES]
+    # A script may leave the work to a file that it imports.
+    if language is python.LANGUAGE:
+        forwarding = [path for path in usual if _IMPORTS_PLAY.search(files[path])]
+    else:
+        forwarding = usual if starting and language.runtime is javascript.RUNTIME else []
+    return [path for path in starting if path in usual] or forwarding or starting
+
+
+def _named_bot(paths: list[str]) -> list[str]:
+    return [path for path in paths if _stem(path) == "bot"] or paths
+
+
+def _only(candidates: list[str]) -> str | None:
+    if len(candidates) > 1:
+        raise UnfitError(
+            f"has more than one entry point ({_listed(candidates)})",
+            "keep one, or let only the main one be named bot, as in bot.py.",
+        )
+    return candidates[0] if candidates else None
+
+
+def _stem(path: str) -> str:
+    return PurePosixPath(path).stem.lower()
+
+
+def _listed(paths: Collection[str]) -> str:
+    return text.listed([text.one_line(path, 80) for path in sorted(paths)], 8)
