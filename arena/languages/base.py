@@ -56,6 +56,9 @@ class Language(Struct, frozen=True, kw_only=True):
     starter: str
     # Is found in a file that could be where the bot starts. Any text must take it linear time.
     main: re.Pattern[bytes]
+    # Is found in a script that may leave that to a file which it imports.
+    forwards: re.Pattern[bytes] | None = None
+    companions: tuple[str, ...] = ()  # the suffixes of other code that is built with it
     runtime: Runtime
     compiler: Compiler | None = None  # None if the runtime takes the source itself
 

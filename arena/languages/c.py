@@ -134,6 +134,7 @@ LANGUAGE = Language(
     suffixes=(".c",),
     starter="starter.c",
     main=_MAIN,
+    companions=(".c", *CPP_SUFFIXES, *_HEADER_SUFFIXES),
     runtime=executable.RUNTIME,
     compiler=COMPILER,
 )

@@ -12,6 +12,7 @@ LANGUAGE = Language(
     suffixes=c.CPP_SUFFIXES,
     starter="starter.cpp",
     main=c.LANGUAGE.main,
+    companions=c.LANGUAGE.companions,
     runtime=executable.RUNTIME,
     compiler=Compiler(
         binary="c++",

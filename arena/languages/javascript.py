@@ -46,5 +46,6 @@ LANGUAGE = Language(
     suffixes=(".js", ".mjs", ".cjs"),
     starter="starter.js",
     main=re.compile(rb"\bstdin\b|\breadFileSync\(0\b|\breadSync\(0\b"),
+    forwards=re.compile(rb"\b(?:import|require)\b"),
     runtime=RUNTIME,
 )

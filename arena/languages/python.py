@@ -11,5 +11,6 @@ LANGUAGE = Language(
     suffixes=(".py",),
     starter="starter.py",
     main=re.compile(rb"^(?:(?:async )?def play\(|play\b[^=\n]{0,99}=)", re.MULTILINE),
+    forwards=re.compile(rb"^from \S+ import (?:\([^()]{0,999}|.{0,999})\bplay\b", re.MULTILINE),
     runtime=RUNTIME,
 )

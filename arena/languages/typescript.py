@@ -205,6 +205,7 @@ LANGUAGE = Language(
     suffixes=tuple(_EMITTED),
     starter="starter.ts",
     main=javascript.LANGUAGE.main,
+    forwards=javascript.LANGUAGE.forwards,
     runtime=javascript.RUNTIME,
     compiler=Compiler(
         binary="tsc",

@@ -17,7 +17,6 @@ _NOT_THE_BOT = re.compile(
     r"(?:^|/)(?:node_modules|site-packages|vendor|examples|benches|gradle)/"
     r"|(?:^|/)build\.rs$|\.d\.[cm]?ts$|\.(?:o|so[.\d]*)$"
 )
-_IMPORTS_PLAY = re.compile(rb"^from \S+ import (?:\([^()]{0,999}|.{0,999})\bplay\b", re.MULTILINE)
 
 
 def by_name(files: Mapping[str, bytes]) -> str | None:
@@ -70,11 +69,8 @@ def _starts(language: Language, files: Mapping[str, bytes]) -> list[str]:
     """List the files of one language that could start the bot, with only the likeliest kind."""
     starting = [path for path in files if language.main.search(files[path])]
     usual = [path for path in files if _stem(path) in _USUAL_NAMES]
-    # A script may leave the work to a file that it imports.
-    if language is python.LANGUAGE:
-        forwarding = [path for path in usual if _IMPORTS_PLAY.search(files[path])]
-    else:
-        forwarding = usual if starting and language.runtime is javascript.RUNTIME else []
+    forwards = language.forwards if starting else None
+    forwarding = [path for path in usual if forwards and forwards.search(files[path])]
     return [path for path in starting if path in usual] or forwarding or starting
 
 

@@ -24,7 +24,6 @@ from arena.programs.files import (
     read_zip,
 )
 
-_HEADERS = (".h", ".hh", ".hpp", ".hxx")
 # The form that Python and editors share, on the first or second line.
 _CODING_LINE = re.compile(r"\A(?:.*\n)??[ \t]*(?:#|//).*?coding[:=][ \t]*([-\w.]+)", re.ASCII)
 _OTHER_SYSTEMS = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS"}
@@ -143,9 +142,7 @@ def _built_for(path: str, content: bytes) -> Runtime:
 
 
 def _is_code(path: str, language: Language | None) -> bool:
-    if language and language.key in ("c", "cpp"):
-        return suffix_of(path) in (*_HEADERS, *LANGUAGES["c"].suffixes, *LANGUAGES["cpp"].suffixes)
-    return language is not None and suffix_of(path) in language.suffixes
+    return language is not None and suffix_of(path) in language.suffixes + language.companions
 
 
 def _subject(shown: str, path: str, files: dict[str, bytes]) -> str:

@@ -67,7 +67,7 @@ def notebook(*cells, **more):
         ({"src/main.rs": "fn main() {}", "build.rs": "fn main() {}"}, "src/main.rs"),
         ({"go.mod": "", "cmd/x/x.go": "func main() {}", "x_test.go": "func main("}, "cmd/x/x.go"),
         ({"pom.xml": "", "src/a/A.java": "void main(", "target/a.jar": ""}, "src/a/A.java"),
-        ({"index.js": "", "wire.js": NODE, "node_modules/x/main.js": NODE}, "index.js"),
+        ({"index.js": "import x", "wire.js": NODE, "node_modules/x/main.js": NODE}, "index.js"),
         ({"src/me.ts": NODE, "dist/me.js": NODE}, "src/me.ts"),
         ({"player": b"\x7fELF", "libfast.so.1": b"\x7fELF", "train.py": ""}, "player"),
     ],
