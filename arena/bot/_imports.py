@@ -11,6 +11,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 from typing import Any
@@ -156,7 +157,7 @@ class OwnModules:
     def _root_spec(self) -> ModuleSpec:
         start = os.path.join(self._root, "__init__.py")
         runs = start != self._main and os.path.isfile(start)
-        spec = ModuleSpec(ROOT, SourceFileLoader(ROOT, start) if runs else None)
+        spec = ModuleSpec(ROOT, _Optional(ROOT, start) if runs else None)
         spec.origin, spec.has_location = (start, True) if runs else (None, False)
         spec.submodule_search_locations = [self._root]
         return spec
@@ -176,6 +177,14 @@ class _SpecInRoot(ModuleSpec):
     @property
     def parent(self) -> str:
         return self.package
+
+
+class _Optional(SourceFileLoader):
+    """Loads the entry's own `__init__.py`, which may import its folder by a name that is gone."""
+
+    def exec_module(self, module: ModuleType) -> None:
+        with suppress(ImportError):
+            super().exec_module(module)
 
 
 class _Displacing(SourceFileLoader):

@@ -48,8 +48,10 @@ class Bot:
         return play if callable(play) else None
 
     def _imports_its_package(self) -> bool:
-        top = re.escape(self._path.partition("/")[0])
-        return bool(re.search(rf"\bfrom\s*\.|\b(from|import)\s+{top}\b", self.source))
+        """Look at the margin only, since an import under a `try` has another to fall back on."""
+        top, nested, _ = self._path.partition("/")
+        by_name = rf"|(from|import)\s+{re.escape(top)}\b" if nested else ""
+        return bool(re.search(rf"(?m)^(from\s*\.{by_name})", self.source))
 
     def _run(self, module: ModuleType) -> None:
         if self.filename.endswith(".ipynb"):

@@ -10,8 +10,8 @@ from arena import text
 from arena.errors import ArenaError, UsageError
 from arena.programs.files import MOST_MB
 from arena.programs.program import pack
-from arena.programs.source import is_packed
-from arena.programs.submission import RefusedError, read_source
+from arena.programs.source import is_packed, unpacked
+from arena.programs.submission import RefusedError, refusing
 from arena.store.bots import Change
 
 _PATIENCE_SECONDS = 600
@@ -52,10 +52,12 @@ def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
 
 
 def _as_one_file(path: Path) -> tuple[str, bytes]:
-    files = read_source(path, MOST_MB).files  # The server holds it to the contest's own limit.
+    with refusing(path):
+        files = unpacked(path, MOST_MB)  # The server holds it to the contest's own limit.
     if is_packed(path):
         return "bot.zip", pack(files)
-    return text.one_line(path.name).replace('"', "_"), path.read_bytes()
+    ((name, content),) = files.items()
+    return text.one_line(name).replace('"', "_"), content
 
 
 def _post(

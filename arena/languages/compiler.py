@@ -22,6 +22,7 @@ from arena.sandbox.workspace import FROM_OUTSIDE, Outcome, Workspace, killed_fro
 
 # How GCC, Clang, rustc and Go report that one of their own processes was ended.
 _KILLED = r"(?:Killed|Terminated) signal|signal:? (?:9|15|killed|terminated)\b|command: Killed"
+_SCANNED_MB = 4
 _DISK_FULL = r"(?i)no space left|quota exceeded"
 
 
@@ -80,6 +81,7 @@ class Job:
         self.main = main
         self.root = workspace.folder / "entry"
         self.originals: dict[str, str] = {}  # for a file that is compiled under another name
+        self._scanned_bytes = 0
         for name in ("entry", "out", "scratch"):
             (workspace.folder / name).mkdir()
         for path, content in files.items():
@@ -90,6 +92,13 @@ class Job:
         if self.workspace.folder not in found.parents:
             raise FailedError(f"holds {path!r}, a path that leaves its folder")
         return found
+
+    def scan(self, path: str) -> str:
+        """Give a source for the arena itself to look through, which no limit on a step bounds."""
+        self._scanned_bytes += len(self.files[path])
+        if self._scanned_bytes > _SCANNED_MB * MB:
+            raise FailedError(f"has more than {_SCANNED_MB} MB of source; keep data in other files")
+        return self.files[path].decode(errors="replace")
 
     def write(self, path: str, content: bytes) -> None:
         self.workspace.write(self.locate(path), content)

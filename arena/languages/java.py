@@ -54,11 +54,8 @@ class _Source(Struct):
     words: set[str] = set()
 
 
-def _outline(content: bytes) -> _Source:
-    try:
-        source = _Source(content.decode("utf-8-sig"))
-    except UnicodeError:  # Editors on Windows save this, and older JDKs there expect it.
-        source = _Source(content.decode("cp1252", errors="replace"))
+def _outline(text: str) -> _Source:
+    source = _Source(text)
     within: list[str] = []  # for each open brace, its type's name or ""
     declared, before, is_public = "", "", False
     for token in map(re.Match.group, _TOKEN.finditer(source.text)):
@@ -90,7 +87,7 @@ def _needed(job: Job) -> dict[str, _Source]:
     others = [path for path in job.files if suffix_of(path) == ".java" and not is_test(path)]
     # Where two files declare one type, the one nearer to the main file is meant.
     others.sort(key=lambda path: (posixpath.relpath(f"/{path}", f"/{folder}").count("/"), path))
-    left = {path: _outline(job.files[path]) for path in (job.main, *others)}
+    left = {path: _outline(job.scan(path)) for path in dict.fromkeys((job.main, *others))}
     needed: dict[str, _Source] = {}
     words: set[str] = set()
     declared: set[tuple[str, str]] = set()

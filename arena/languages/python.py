@@ -10,7 +10,7 @@ LANGUAGE = Language(
     name="Python",
     suffixes=(".py",),
     starter="starter.py",
-    main=re.compile(rb"^(?:(?:async )?def play\(|play\b[^=\n]{0,99}=)", re.MULTILINE),
+    main=re.compile(rb"^(?:(?:async )?def +play *\(|play\b[^=\n]{0,99}=)", re.MULTILINE),
     forwards=re.compile(rb"^from \S+ import (?:\([^()]{0,999}|.{0,999})\bplay\b", re.MULTILINE),
     runtime=RUNTIME,
 )

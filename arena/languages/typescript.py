@@ -115,7 +115,7 @@ def _needed(job: Job) -> list[str]:
     """List the main file and the TypeScript that it leads to."""
     needed = [job.main]
     for path in needed:
-        names = set(_ANY_IMPORT.findall(job.files[path].decode(errors="replace")))
+        names = set(_ANY_IMPORT.findall(job.scan(path)))
         found = {_resolve(job, path, name) or "" for name in names}
         needed += sorted(one for one in found - set(needed) if suffix_of(one) in _EMITTED)
     return needed

@@ -8,8 +8,8 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from msgspec import Struct
 
@@ -18,7 +18,7 @@ MOST_MB = 900  # Neither database takes a value of a gigabyte.
 MAX_FILES = 1000
 TAR_SUFFIXES = (".tar", ".gz", ".tgz")
 _MB = 2**20
-_MAX_NAME_BYTES, _MAX_PATH_BYTES = 255, 1024
+_MAX_NAME_BYTES, _MAX_PATH_BYTES, _MAX_DEPTH = 255, 1024, 50
 # An archive may hold much that is left out, and to look through that takes time too.
 _MOST_LISTED, _MOST_SKIPPED_MB = 50_000, 500
 _LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
@@ -26,7 +26,7 @@ _OF_A_VENV = {
     *("pyvenv.cfg", "CACHEDIR.TAG", "bin", "etc", "include", "lib", "lib64", "man", "share"),
     *("Include", "Lib", "Scripts"),
 }
-_MARKS_OF_A_TOOL = {"conda-meta", "CACHEDIR.TAG"}  # conda's environments, and Cargo's builds
+_MARKS_OF_A_TOOL = {"conda-meta", ".rustc_info.json"}  # conda's environments, and Cargo's builds
 _TYPESCRIPT_ITSELF = {"typescript", "@typescript", "@types", "undici-types"}
 _SLIM = "leave out what it doesn't need."
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip entry
@@ -47,7 +47,7 @@ class _Member(Struct, frozen=True):
     path: str
     kind: int  # as `stat.S_IFMT` gives it
     size: int
-    open: Callable[[], IO[bytes]]
+    read: Callable[[], bytes]
 
 
 def read_file(path: Path, max_mb: int) -> bytes:
@@ -69,7 +69,7 @@ def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
                     _zip_path(entry),
                     stat.S_IFMT(entry.external_attr >> 16) or stat.S_IFREG,
                     entry.file_size,
-                    partial(_open_in_zip, archive, entry),
+                    partial(_read_in_zip, archive, entry),
                 )
                 for entry in archive.infolist()
                 if not entry.filename.endswith(("/", "\\"))
@@ -93,6 +93,24 @@ def read_tar(path: Path, max_mb: int) -> dict[str, bytes]:
         raise UnfitError(f"is not a readable tar archive ({error})", "make it again.") from None
 
 
+def require_writable(paths: Collection[str], most: int = MAX_FILES) -> None:
+    """Raise unless any worker could write out files with these paths."""
+    files: set[str] = set()
+    folders: set[str] = set()
+    for path in paths:
+        if "\0" in path or path != path.encode(errors="ignore").decode():
+            raise UnfitError(f"holds {path!r}, whose name is not UTF-8", "rename it.")
+        _require_short(path)
+        parts = path.split("/")
+        above = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
+        for twice in {path} & files | {path} & folders | above & files:
+            raise UnfitError(f"holds {twice!r} twice", "keep one, or rename one.")
+        files.add(path)
+        folders |= above
+        if max(len(files), len(folders)) > most:
+            raise _too_many(paths)
+
+
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name.casefold() in _LITTER
 
@@ -102,9 +120,10 @@ def _wanted(folder: str, names: Collection[str]) -> set[str]:
     shown = {name for name in names if not is_hidden(name)}
     if "pyvenv.cfg" in shown:  # Some keep their code in the environment's own folder.
         return shown - _OF_A_VENV
-    if shown & _MARKS_OF_A_TOOL:
+    if _MARKS_OF_A_TOOL.intersection(names) or (folder == "target" and "CACHEDIR.TAG" in names):
         return set()
-    return shown - _TYPESCRIPT_ITSELF if folder == "node_modules" else shown
+    has_typescript = folder == "node_modules" and "typescript" in shown
+    return shown - _TYPESCRIPT_ITSELF if has_typescript else shown
 
 
 def _walk(top: Path) -> Iterator[_Member]:
@@ -118,11 +137,7 @@ def _walk(top: Path) -> Iterator[_Member]:
                 pending.append(path)
             else:
                 inner, kind = path.relative_to(top).as_posix(), stat.S_IFMT(found.st_mode)
-                yield _Member(inner, kind, found.st_size, partial(_open, path))
-
-
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
+                yield _Member(inner, kind, found.st_size, path.read_bytes)
 
 
 def _wanted_of_archive(members: Iterable[_Member]) -> list[_Member]:
@@ -137,7 +152,7 @@ def _wanted_of_archive(members: Iterable[_Member]) -> list[_Member]:
             raise _too_many(member.path for _, member in listed)
     wanted = {folder: _wanted(folder[-1] if folder else "", its) for folder, its in names.items()}
     return [
-        _Member("/".join(parts), member.kind, member.size, member.open)
+        _Member("/".join(parts), member.kind, member.size, member.read)
         for parts, member in listed
         if parts and all(name in wanted[parts[:depth]] for depth, name in enumerate(parts))
     ]
@@ -153,25 +168,17 @@ def _parts(path: str) -> tuple[str, ...]:
 
 
 def _collect(members: Iterable[_Member], max_mb: int) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    folders: set[str] = set()
-    room = max_mb * _MB
-    for member in members:
-        path = unicodedata.normalize("NFC", member.path)
-        _require_ordinary(path, member.kind)
-        parts = path.split("/")
-        above = {"/".join(parts[:depth]) for depth in range(1, len(parts))}
-        if path in files or path in folders or above & files.keys():
-            raise UnfitError(f"holds {path!r} twice", "keep one.")
-        folders |= above
-        if len(files) >= MAX_FILES or len(folders) > MAX_FILES:
-            raise _too_many([*files, path])
-        if not 0 <= member.size <= room:
-            raise _too_big(max_mb)
-        with member.open() as file:
-            files[path] = file.read(member.size)
-        room -= len(files[path])
-    return files
+    """Read the members, once it is known that all of them are fit."""
+    found = list(islice(members, MAX_FILES + 1))
+    paths = [unicodedata.normalize("NFC", member.path) for member in found]
+    for path, member in zip(paths, found, strict=True):
+        if member.kind != stat.S_IFREG:
+            what = "a link" if member.kind == stat.S_IFLNK else "not an ordinary file"
+            raise UnfitError(f"holds {path!r}, which is {what}", "put a real file in its place.")
+    require_writable(paths)
+    if sum(member.size for member in found) > max_mb * _MB:
+        raise _too_big(max_mb)
+    return {path: member.read() for path, member in zip(paths, found, strict=True)}
 
 
 def _require_file(path: Path, max_mb: int, packing: int = 0) -> None:
@@ -182,18 +189,11 @@ def _require_file(path: Path, max_mb: int, packing: int = 0) -> None:
         raise _too_big(max_mb)
 
 
-def _require_ordinary(path: str, kind: int) -> None:
-    if kind != stat.S_IFREG:
-        what = "a link" if kind == stat.S_IFLNK else "not an ordinary file"
-        raise UnfitError(f"holds {path!r}, which is {what}", "put a real file in its place.")
-    if "\0" in path or path != path.encode(errors="ignore").decode():
-        raise UnfitError(f"holds {path!r}, whose name is not UTF-8", "rename it.")
-    _require_short(path)
-
-
 def _require_short(path: str) -> None:
     spelt = path.encode(errors="replace")
-    if len(spelt) > _MAX_PATH_BYTES or max(map(len, spelt.split(b"/"))) > _MAX_NAME_BYTES:
+    names = spelt.split(b"/", _MAX_DEPTH)
+    too_deep = len(spelt) > _MAX_PATH_BYTES or len(names) > _MAX_DEPTH
+    if too_deep or max(map(len, names)) > _MAX_NAME_BYTES:
         raise UnfitError(f"holds {path[:40]!r}…, whose path is too long", "shorten it.")
 
 
@@ -218,10 +218,11 @@ def _zip_path(entry: zipfile.ZipInfo) -> str:
         return entry.filename
 
 
-def _open_in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+def _read_in_zip(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
     if entry.flag_bits & _ENCRYPTED:
         raise UnfitError("is encrypted", "zip it without a password.")
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # The other methods can expand without bound in a single read.
         raise UnfitError("uses an unusual compression method", "zip it with the default, deflate.")
-    return archive.open(entry)
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)

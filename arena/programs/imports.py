@@ -19,6 +19,7 @@ from msgspec import Struct
 from arena.languages.base import is_test
 
 _PARSED_BYTES = 512 * 1024  # in all; of any further source, only the lines that import are read
+_MOST_REREAD = 200_000_000
 _IMPORT_LINE = re.compile(rb"^[ \t]{0,40}(?:from|import) ([\w.]{1,200})", re.MULTILINE)
 _MOST_LINES, _MOST_PICKLES = 5000, 50
 _LONGEST_NAME, _MOST_PARTS = 200, 8
@@ -121,7 +122,8 @@ class _Walk:
                 self._pending.append((node, tried))
 
     def _parse(self, source: bytes) -> list[ast.stmt]:
-        if len(source) <= self._bytes_left:
+        # Python 3.11 reads a whole f-string again for each of its fields.
+        if len(source) <= self._bytes_left and source.count(b"{") * len(source) < _MOST_REREAD:
             self._bytes_left -= len(source)
             failures = (SyntaxError, ValueError, RecursionError, MemoryError)
             with contextlib.suppress(*failures), warnings.catch_warnings(action="ignore"):

@@ -13,7 +13,9 @@ SUFFIX = ".ipynb"
 # The cell magics whose cells hold Python that runs once, as any other cell's does.
 _RUNS_ITS_CELL = ("time", "capture", "prun")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
-_FILE_NAME = re.compile(r"(-a |--append )?['\"]?(?:\S*/)?(\w[\w.-]{0,99})['\"]?")
+# A whole path, such as Colab's /content/bot.py, counts by its last part.
+_FILE_NAME = re.compile(r"(-a |--append )?['\"]?(?:/\S*/|\./)?((?:\w[\w.-]*+/)*+\w[\w.-]*+)['\"]?")
+_MAX_CELLS, _MAX_CODE_MB = 5000, 5
 # A magic, a shell line, either one's result being assigned, or a request for help.
 _NOT_PYTHON = re.compile(
     r"([ \t]*+)(?:[%!?]|[\w, ]++=[ \t]*+[%!]|[\w.]++\?{1,2}[ \t]*$|(?:pip3?|conda) install )"
@@ -52,25 +54,26 @@ def is_notebook(path: str, content: bytes) -> bool:
 
 
 def read(source: str) -> tuple[str, dict[str, str]]:
-    """Give a notebook's code, and by name the files that its `%%writefile` cells write.
+    """Give a notebook's code, and by path the files that its `%%writefile` cells write.
 
     Code cells are numbered from 1, and each line keeps its place in its cell.
     """
     code: list[str] = []
-    written: dict[str, str] = {}
+    written: dict[str, list[str]] = {}
     for number, cell in enumerate(_code_cells(source), 1):
         if magic := _CELL_MAGIC.match(cell):
             body = cell[magic.end() :]
             target = _FILE_NAME.fullmatch(magic[2].strip()[:200])
             if magic[1] in ("writefile", "file") and target:
-                before = written.get(target[2], "") if target[1] else ""
-                written[target[2]] = f"{before}{body[1:].rstrip()}\n"
+                if not target[1]:
+                    written.pop(target[2], None)
+                written.setdefault(target[2], []).append(f"{body[1:].rstrip()}\n")
             cell = "\n" * magic[0].count("\n") + body if magic[1] in _RUNS_ITS_CELL else ""
         code.append(f"# %% cell {number}\n{''.join(_python_in(cell)).rstrip()}\n")
-    return "".join(code), written
+    return "".join(code), {path: "".join(parts) for path, parts in written.items()}
 
 
-def _code_cells(source: str) -> Iterator[str]:
+def _code_cells(source: str) -> list[str]:
     try:
         notebook = msgspec.json.decode(source, type=_Notebook)
     except (msgspec.DecodeError, RecursionError) as error:
@@ -78,9 +81,13 @@ def _code_cells(source: str) -> Iterator[str]:
     language = (notebook.metadata and notebook.metadata.language_info) or _Language()
     if language.name.lower() != "python":
         raise UnfitError(f"is a notebook in {language.name[:20]!r}", "only Python's can play.")
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            yield "".join(cell.source).replace("\r\n", "\n").replace("\r", "\n")
+    cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+    if len(cells) > _MAX_CELLS or sum(map(len, cells)) > _MAX_CODE_MB * 2**20:
+        raise UnfitError(
+            f"has more than {_MAX_CELLS:,} cells or {_MAX_CODE_MB} MB of code",
+            "keep data in files beside it.",
+        )
+    return [cell.replace("\r\n", "\n").replace("\r", "\n") for cell in cells]
 
 
 def _python_in(cell: str) -> Iterator[str]:

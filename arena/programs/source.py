@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import io
+import posixpath
 import re
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -16,12 +17,14 @@ from arena.languages.base import Language, Runtime, suffix_of
 from arena.languages.registry import LANGUAGES, RUNTIMES, language_of
 from arena.programs import main_file, notebook
 from arena.programs.files import (
+    MAX_FILES,
     TAR_SUFFIXES,
     UnfitError,
     read_file,
     read_folder,
     read_tar,
     read_zip,
+    require_writable,
 )
 
 # The form that Python and editors share, on the first or second line.
@@ -50,22 +53,26 @@ def is_packed(path: Path) -> bool:
 
 def read(path: Path, shown: str, max_mb: int) -> Source:
     """Read the entry at `path`. Raises `UnfitError`, or `UsageError` about the file `shown`."""
-    files = _files(path, max_mb)
+    files = unpacked(path, max_mb)
     filename = _find_main(files, shown)
     main = _settle(files, filename)
+    require_writable(files)  # Again, with what a notebook wrote.
     language = None if files[main].startswith(executable.MAGIC) else language_of(main)
     runtime = language.runtime if language else _built_for(main, files[main])
-    if len(files) == 1 and not (language and language.compiler):
+    built = language if language and language.compiler else None
+    if len(files) == 1 and not built:
         # So that renaming a file, or zipping it, makes no new version.
         usual = f"bot{suffix_of(main)}" if language else runtime.entry
         files, main = {usual: files[main]}, usual
     for inner, content in files.items():
-        if suffix_of(inner) in (".py", ".js") or _is_code(inner, language):
+        is_main = language and inner == main
+        if is_main or suffix_of(inner) in (".py", ".js") or _is_code(inner, built):
             files[inner] = _normalised(content, _subject(shown, inner, files))
     return Source(files, main, text.one_line(filename), runtime, language)
 
 
-def _files(path: Path, max_mb: int) -> dict[str, bytes]:
+def unpacked(path: Path, max_mb: int) -> dict[str, bytes]:
+    """Give the entry's files as they are. Raises `UnfitError`."""
     if not is_packed(path):
         return {path.name.encode(errors="replace").decode(): read_file(path, max_mb)}
     is_zip = path.suffix.lower() == ".zip"
@@ -84,25 +91,34 @@ def _find_main(files: dict[str, bytes], shown: str) -> str:
     if found := _among_others(files, notebooks):
         return found
     code: dict[str, bytes] = {}
+    unreadable: list[UsageError] = []
     for path in notebooks:
-        subject = _subject(shown, path, files)
         try:
-            its_code, written = notebook.read(text.decode(files[path], subject))
-        except UnfitError as error:
-            raise UsageError(f"{subject} {error.what}", error.hint) from None
-        code[path] = its_code.encode()
-        for name, its_text in written.items():
-            files.setdefault(str(PurePosixPath(path).with_name(name)), its_text.encode())
-    found = (
-        _among_others(files, notebooks)
-        or main_file.among_notebooks(code)
-        or main_file.by_default(files)
-    )
-    for path in code:  # Outputs and counters change with every run, and would make new versions.
+            code[path] = _expand(files, path, _subject(shown, path, files))
+        except UsageError as error:
+            unreadable.append(error)
+    found = _among_others(files, notebooks) or main_file.among_notebooks(code)
+    if not found and unreadable:
+        raise unreadable[0]
+    found = found or main_file.by_default(files)
+    for path in notebooks:  # Outputs change with every run, and would make new versions.
         del files[path]
     if found in code:
         files[found] = code[found]
     return found
+
+
+def _expand(files: dict[str, bytes], path: str, subject: str) -> bytes:
+    """Give a notebook's code, and add the files that it writes."""
+    try:
+        code, written = notebook.read(text.decode(files[path], subject))
+    except UnfitError as error:
+        raise UsageError(f"{subject} {error.what}", error.hint) from None
+    for name, content in written.items():
+        files.setdefault(posixpath.join(posixpath.dirname(path), name), content.encode())
+    if len(files) > MAX_FILES:
+        require_writable(files)
+    return code.encode()
 
 
 def _among_others(files: dict[str, bytes], notebooks: list[str]) -> str | None:

@@ -1,17 +1,18 @@
 """From a path to a named bot, ready to store. Source that needs it is built on the way."""
 
+import contextlib
 import os
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct
 
 from arena import text
-from arena.errors import ArenaError, Hint, MachineError, Remedy, UsageError
+from arena.errors import ArenaError, Hint, Remedy, UsageError
 from arena.languages import python
 from arena.programs import requirements, source
-from arena.programs.files import TAR_SUFFIXES, USUAL_MB, UnfitError
+from arena.programs.files import MAX_FILES, TAR_SUFFIXES, USUAL_MB, UnfitError, require_writable
 from arena.programs.program import Program, digest_of, pack
 from arena.programs.source import Source
 from arena.sandbox.process import MB
@@ -43,7 +44,7 @@ class RefusedError(ArenaError):
 
 
 class CannotBuildError(ArenaError):
-    """This host can't build a language, which is no fault of the entry. The cause is public."""
+    """This host failed to build an entry, by no fault of the entry's. The cause is public."""
 
 
 def default_name(path: Path) -> str:
@@ -67,9 +68,16 @@ def checked_name(name: str) -> str:
 
 def read_source(path: Path, max_mb: int = USUAL_MB, shown_as: str | None = None) -> Source:
     """Read the entry at `path`, or raise `RefusedError`, which may call it `shown_as`."""
+    with refusing(path, shown_as):
+        return source.read(path, shown_as or str(path), max_mb)
+
+
+@contextlib.contextmanager
+def refusing(path: Path, shown_as: str | None = None) -> Iterator[None]:
+    """Turn what is wrong with an entry's files into its refusal."""
     shown = shown_as or str(path)
     try:
-        return source.read(path, shown, max_mb)
+        yield
     except UnfitError as error:
         raise RefusedError(f"{shown} {error.what}", error.hint) from None
     except UsageError as error:
@@ -99,6 +107,8 @@ def read_submission(
     main = f"{entry}.built" if any(inner.startswith(f"{entry}/") for inner in files) else entry
     built[main] = built.pop(entry)
     files |= built | {_SOURCE_MARK: kept.digest.encode()}
+    with refusing(path, shown_as):
+        require_writable(files, most=2 * MAX_FILES)
     return Submission(name, *_program(found, files, main), source=kept)
 
 
@@ -119,8 +129,6 @@ def _build(found: Source, shown: str, max_mb: int, sandboxed: bool) -> dict[str,
         )
     except BuildError as error:
         raise RefusedError(f"{shown} {error.what.rstrip('.')}.", detail=error.output) from None
-    except MachineError:
-        raise
     except ArenaError as error:
         raise CannotBuildError(f"{shown} can't be built. {error.cause}", error.hint) from None
 

@@ -1,22 +1,34 @@
-"""Lists a tar archive within bounds. It has no index, so `tarfile` would read all that it says."""
+"""Lists a tar archive within bounds.
+
+`tarfile` parses only the fixed headers here. Left to itself it reads an extended header of any
+size, and before Python 3.11.10 a small one can keep it busy for hours.
+"""
 
 import contextlib
 import gzip
+import re
 import stat
 import tarfile
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, Any
 
-DAMAGE = (
-    *(tarfile.TarError, gzip.BadGzipFile, zlib.error),
-    *(EOFError, ValueError, IndexError, RecursionError),
+DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
+_BLOCK = tarfile.BLOCKSIZE
+_LONGEST_EXTENSION = 1024 * 1024
+# These say more of the next entry, or of all.
+_EXTENSIONS = (
+    *(tarfile.XHDTYPE, tarfile.XGLTYPE),
+    *(tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK),
 )
-# A header is a block, and on macOS two more. A long name or an attribute makes it longer.
-_HEADER_BYTES, _LONGEST_HEADER = 4 * tarfile.BLOCKSIZE, 128 * 1024
-_Entry = tuple[str, int, int, Callable[[], IO[bytes]]]  # path, kind, size and how to open it
+_KINDS = {
+    **dict.fromkeys((tarfile.REGTYPE, tarfile.AREGTYPE), stat.S_IFREG),
+    **dict.fromkeys((tarfile.SYMTYPE, tarfile.LNKTYPE), stat.S_IFLNK),
+}
+_PAX_PATH = re.compile(rb"^\d{1,9} path=(.*)", re.MULTILINE)
+_Entry = tuple[str, int, int, Callable[[], bytes]]  # path, kind, size and how to read it
 
 
 class TooLargeError(Exception):
@@ -25,48 +37,47 @@ class TooLargeError(Exception):
 
 @contextlib.contextmanager
 def opened(path: Path, most_bytes: int, most_entries: int) -> Iterator[list[_Entry]]:
-    """Give all but the folders. They can be opened in order, while the archive is."""
+    """Give all but the folders. They can be read, in order, while the archive is open."""
     with path.open("rb") as file:
         # By content, since a browser may unzip a download and `tar c` zips only with `z`.
         plain = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        headers: Any = _Headers(plain, most_bytes, most_entries * _HEADER_BYTES)
-        with tarfile.TarFile(fileobj=headers, encoding="utf-8") as archive:
-            entries: list[Any] = []
-            for count, entry in enumerate(archive):
-                if count > most_entries:
-                    raise TooLargeError
-                if len(archive.pax_headers) > _HEADER_BYTES // 100:  # Each entry gets a copy.
-                    raise tarfile.TarError("it has too many attributes")
-                linked = stat.S_IFLNK if entry.issym() or entry.islnk() else 0
-                kind = stat.S_IFREG if entry.isreg() else linked
-                if not entry.isdir():
-                    opener = partial(archive.extractfile, entry)
-                    entries.append((entry.name, kind, entry.size, opener))
-            # Only at its end is gzip's checksum compared.
-            while plain.read(_LONGEST_HEADER):
-                headers.seek(plain.tell())
-            archive.fileobj = plain
-            yield entries
+        entries = list(_entries(plain, most_bytes, most_entries))
+        while plain.read(_LONGEST_EXTENSION):  # Only at its end is gzip's checksum compared.
+            if plain.tell() > most_bytes:
+                raise TooLargeError
+        yield entries
 
 
-class _Headers:
-    """Stands between `tarfile` and the archive while it reads the headers and skips the rest."""
-
-    def __init__(self, file: Any, most_bytes: int, most_read: int) -> None:
-        self._file = file
-        self._end = most_bytes
-        self._room = most_read
-        self.tell = file.tell
-
-    def read(self, size: int) -> Any:
-        self._room -= size
-        if not 0 <= size <= _LONGEST_HEADER or self._room < 0:
+def _entries(file: BufferedIOBase, most_bytes: int, most_entries: int) -> Iterator[_Entry]:
+    start, long_name, is_sparse = 0, b"", False
+    for _ in range(2 * most_entries):  # On macOS, each has an extension.
+        block = _read(file, start, _BLOCK)
+        if not any(block):
+            return
+        header = tarfile.TarInfo.frombuf(block, "utf-8", "surrogateescape")
+        content, is_extension = start + _BLOCK, header.type in _EXTENSIONS
+        start = content + header.size + -header.size % _BLOCK
+        if header.size < 0:
+            raise tarfile.HeaderError("a size is negative")
+        if start > most_bytes or (is_extension and header.size > _LONGEST_EXTENSION):
             raise TooLargeError
-        return self._file.read(size)
+        read = partial(_read, file, content, header.size)
+        if header.type == tarfile.GNUTYPE_LONGNAME:
+            long_name = read().partition(b"\0")[0]
+        elif header.type == tarfile.XHDTYPE:
+            named = _PAX_PATH.search(said := read())
+            long_name, is_sparse = named[1] if named else b"", b" GNU.sparse." in said
+        elif not is_extension:
+            name = long_name.decode(errors="surrogateescape") or header.name
+            if not header.isdir():
+                yield name, 0 if is_sparse else _KINDS.get(header.type, 0), header.size, read
+            long_name, is_sparse = b"", False
+    raise TooLargeError
 
-    def seek(self, position: int) -> Any:
-        if position > self._end:
-            raise TooLargeError
-        if position < self._file.tell() - 1:  # A negative size would lead round in circles.
-            raise tarfile.TarError("a size is negative")
-        return self._file.seek(position)
+
+def _read(file: BufferedIOBase, start: int, size: int) -> bytes:
+    file.seek(start)
+    content = file.read(size)
+    if len(content) < size:
+        raise EOFError("it is cut short")
+    return content

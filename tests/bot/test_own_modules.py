@@ -37,6 +37,16 @@ LAYOUTS = {
             "operator/add.py": "MINE = 'add'",
         }
     ),
+    "an __init__.py that names a folder which is gone": entry(
+        {
+            "bot.py": "from .helper import play",
+            "helper.py": PLAIN,
+            "__init__.py": "from mine.bot import play",
+        }
+    ),
+    "an __init__.py that is never meant": entry(
+        {"bot.py": f"# adapted from ../old/bot.py\n{PLAIN}", "__init__.py": "1 / 0"}
+    ),
     "a stray random.py that is never meant": entry(
         {
             "bot.py": f"import random as r\nassert r.random() == r.Random(0).random()\n{PLAIN}",

@@ -59,6 +59,8 @@ def notebook(*cells, **more):
         ({"main.py": "import agent\nagent.play(None)", "agent.py": PLAY}, "agent.py"),
         ({"src/bot.py": PLAY, "old/v1.py": PLAY, "README.md": ""}, "src/bot.py"),
         ({"a.py": PLAY, "test_a.py": PLAY, "tests/fake.py": PLAY, "conftest.py": PLAY}, "a.py"),
+        ({"a.py": PLAY.replace("(", " (", 1), "b.py": ""}, "a.py"),
+        ({"a.ipynb": notebook(PLAY), "Untitled.ipynb": "", "README": ""}, "bot.py"),
         ({"a.py": PLAY.encode("utf-16"), "b.py": ""}, "a.py"),
         ({"a.py": PLAY, "tries.ipynb": notebook(PLAY)}, "a.py"),
         ({"a.py": "class Bot: pass", "test_a.py": "", "README": ""}, "a.py"),
@@ -86,6 +88,11 @@ def test_the_main_file_is_found_where_only_one_can_be_meant(files, main):
         ({"a.py": "", "b.py": ""}, "none of a.py and b.py defines play or main"),
         ({"report.pdf": "", "notes.txt": ""}, "holds only notes.txt and report.pdf"),
         ({".git/config": ""}, "holds no files"),
+        ({"a.ipynb": notebook(PLAY, "%%writefile data"), "data/x": ""}, "holds 'data' twice"),
+        ({"a.ipynb": notebook(PLAY, f"%%writefile {'骰' * 90}")}, "path is too long"),
+        ({"a.ipynb": notebook(PLAY, *(f"%%file f{n}" for n in range(1000)))}, "1,000 files"),
+        ({"a.ipynb": notebook(PLAY, *"x" * 5000)}, "more than 5,000 cells"),
+        ({"bot.py": PLAY, "d/" * 50 + "x": ""}, "path is too long"),
         ({"a.ipynb": "{", "README": ""}, "holds a.ipynb, which is not a readable notebook"),
     ],
 )
@@ -146,6 +153,22 @@ def test_a_tar_archive_is_held_to_what_a_zip_is(entry, words):
     assert words in refusal(tar_of({}, entry))
 
 
+@pytest.mark.parametrize("form", [tarfile.GNU_FORMAT, tarfile.PAX_FORMAT, tarfile.USTAR_FORMAT])
+def test_long_names_and_attributes_are_read_in_each_form_of_tar(form):
+    files = {"bot.py": PLAY, f"{'é' * 40}/{'n' * 90}": "long"}
+    # With this attribute, an unmended `tarfile` would outlast the test's time limit.
+    attributes = {"comment": "1" * 500_000} if form == tarfile.PAX_FORMAT else {}
+    with tarfile.open("mine.tgz", "w:gz", format=form, pax_headers=attributes) as archive:
+        archive.add(folder(files))
+    assert read_source(Path("mine.tgz")).files == {n: t.encode() for n, t in files.items()}
+
+
+def test_a_folder_with_a_bot_js_is_stored_as_it_always_was():
+    files = {"bot.js": b"", "lib.cjs": b"// \xe9\r\n", "node_modules/@types/a": b""}
+    files |= {"cache/CACHEDIR.TAG": b"", "cache/table": b""}
+    assert read_source(folder(files)).files == files
+
+
 def test_a_damaged_tar_archive_is_refused():
     whole = tarred(folder({"bot.py": PLAY, "table": os.urandom(5000)})).read_bytes()
     flipped = whole[:3000] + bytes([whole[3000] ^ 1]) + whole[3001:]
@@ -186,6 +209,8 @@ def test_a_notebook_may_write_its_bot_to_a_file():
     cells = ("%%writefile agent.py\nimport math", f"%%writefile -a agent.py\n{PLAY}", "train()")
     Path("a.ipynb").write_text(notebook(*cells))
     assert read_source(Path("a.ipynb")).files == {"bot.py": f"import math\n{PLAY}".encode()}
+    Path("a.ipynb").write_text(notebook("%%writefile lib/a.py", "%%file /content/b.py", PLAY))
+    assert set(read_source(Path("a.ipynb")).files) == {"bot.py", "lib/a.py", "b.py"}
 
 
 def test_they_play(sandbox):

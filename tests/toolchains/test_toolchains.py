@@ -246,3 +246,8 @@ def test_a_jar_is_linked_but_its_processor_and_plugin_are_not_run():
 def test_a_crash_in_typescript_names_the_line_of_the_source():
     output = printed({"bot.ts": 'type A = 1;\n\n// note\nthrow new Error("oops");'})
     assert "line 4 of " in LANGUAGES["typescript"].runtime.last_error(output)
+
+
+@pytest.mark.parametrize("main", ["Bot.java", "bot.ts"])
+def test_source_that_the_arena_must_look_through_has_a_limit(main):
+    assert "more than 4 MB of source" in refusal({main: b";" * (4 * 2**20 + 1)}).what

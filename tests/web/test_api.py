@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import signal
@@ -167,7 +168,8 @@ def test_the_command_uploads_over_tls(arena, server, token, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     tls = ("--tls-cert", "cert.pem", "--tls-key", "key.pem")
     server.start("bots_per_owner = 2", *tls, verify=ssl.create_default_context(cafile="cert.pem"))
-    write_bot("from helper import play", "folder/bot.py")
+    cell = {"cell_type": "code", "source": "from helper import play\ndisplay(play)"}
+    write_bot(json.dumps({"cells": [cell]}), "folder/mine.ipynb")
     write_bot(name="folder/helper.py")
     send = ("submit", "--server", server.url)
     assert "certificate" in arena.error(*send, "folder", status=1)
