@@ -33,7 +33,8 @@ def describe(error: BaseException, bot: Bot) -> tuple[str, str]:
         cause = f"it imports {error.name}, which is not available"
         advice = (
             "A bot can import the standard library, NumPy, arena.bot, any packages that the "
-            "contest lists and the files in its own folder"
+            "contest lists and the files in its own folder. If play doesn't need it, import it "
+            'under `if __name__ == "__main__":`'
         )
     elif isinstance(error, SystemExit):
         cause = f"it called exit({'' if error.code is None else repr(error.code)})"
@@ -45,6 +46,8 @@ def describe(error: BaseException, bot: Bot) -> tuple[str, str]:
             advice += f", or for a method, `def {owner[1]}(self, view):`"
     else:
         advice = _refusals.explain(error, bot.root, lambda filename: _is_own(filename, bot))
+    if advice and bot.filename.endswith(".ipynb"):
+        advice += ". Every cell runs, so remove any that the bot doesn't need"
     sentence = _tidy(f"{where}: {cause}", bot)[: _MAX_SENTENCE - len(advice)].rstrip(".")
     return f"{sentence}.{f' {advice}.' if advice else ''}", _tidy("".join(report.format()), bot)
 

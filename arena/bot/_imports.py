@@ -34,8 +34,10 @@ class OwnModules:
         self._run = run
         self._module: ModuleType | None = None
         self._last_resort = _Nicknames((nickname, "bot"), self._alias_main)
-        folder = main.rpartition(os.sep)[0]
-        self._folders = [root] if folder == root else [folder, root]
+        # Those between too, since in src/kit/bot.py, `kit` is likely to be a package.
+        self._folders = [main.rpartition(os.sep)[0]]
+        while len(self._folders[-1]) > len(root):
+            self._folders.append(self._folders[-1].rpartition(os.sep)[0])
         entries = [entry for folder in self._folders for entry in os.listdir(folder)]
         # Most bots are one file, and each page that a new process touches must be copied.
         self._is_alone = entries == ["bot.py"]

@@ -32,14 +32,15 @@ class Bot:
         self.modules = OwnModules(root, self._file, nickname, self._run)
 
     def load(self) -> Callable[[View], object] | None:
-        """Run the main file in its own folder, and give its `play` if it has one."""
+        """Run the main file, and give its `play` if it has one."""
         lines = [f"{line}\n" for line in self.source.split("\n")]
         linecache.cache[self.filename] = (len(self.source), None, lines, self.filename)
         sys.argv = [self.filename]
-        os.chdir(self._file.rpartition(os.sep)[0])
+        folder = self._file.rpartition(os.sep)[0]
+        os.chdir(self.root if "/" in self._path and self._is_run_from_the_top(folder) else folder)
         self.modules.install()
         seed(0)
-        if os.access("__init__.py", os.F_OK) and self._imports_its_package():
+        if os.access(f"{folder}{os.sep}__init__.py", os.F_OK) and self._imports_its_package():
             # As under `python -m`, the package comes first, since it may import the main file.
             importlib.import_module(self.modules.package_of(self._file))
         play = vars(self.modules.main()).get("play")
@@ -47,10 +48,16 @@ class Bot:
             event_loop()  # It is slow to import, and the first move should not pay.
         return play if callable(play) else None
 
+    def _is_run_from_the_top(self, folder: str) -> bool:
+        """Say whether the main file has paths that lead somewhere only from the entry's top."""
+        starts = set(re.findall(r"""["'](?:\./)?([^"'/\n]+)(?=["'/])""", self.source))
+        from_beside = starts.intersection(["..", *os.listdir(folder)])
+        return not from_beside and not starts.isdisjoint(os.listdir(self.root))
+
     def _imports_its_package(self) -> bool:
         """Look at the margin only, since an import under a `try` has another to fall back on."""
-        top, nested, _ = self._path.partition("/")
-        by_name = rf"|(from|import)\s+{re.escape(top)}\b" if nested else ""
+        above = self._path.split("/")[:-1]
+        by_name = "".join(rf"|(from|import)\s+{re.escape(name)}\b" for name in above)
         return bool(re.search(rf"(?m)^(from\s*\.{by_name})", self.source))
 
     def _run(self, module: ModuleType) -> None:

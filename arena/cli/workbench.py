@@ -107,7 +107,7 @@ def debug(path: Path, game: str, seat: str | None) -> None:
     games = sources.match_up_to(game, options.database)
     wanted = games[-1]
     chosen = choose_seat(wanted, path, seat)
-    output.note(f"{path} runs in this process, with no sandbox and no limits.")
+    output.note("A bot that is debugged runs in this process, with no sandbox and no limits.")
     if len(games) <= wanted.game:
         output.warn("The file lacks earlier games of this match, so the bot's history is shorter.")
     found = differences(path, games, chosen, _show)

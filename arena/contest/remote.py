@@ -1,5 +1,6 @@
 """Sends a bot to a contest's server."""
 
+import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -55,7 +56,7 @@ def _as_one_file(path: Path) -> tuple[str, bytes]:
     with refusing(path):
         files = unpacked(path, MOST_MB)  # The server holds it to the contest's own limit.
     if is_packed(path):
-        return "bot.zip", pack(files)
+        files = {f"{Path(os.path.abspath(path)).name.partition('.')[0] or 'bot'}.zip": pack(files)}
     ((name, content),) = files.items()
     return text.one_line(name).replace('"', "_"), content
 

@@ -56,6 +56,8 @@ class Language(Struct, frozen=True, kw_only=True):
     starter: str
     # Is found in a file that could be where the bot starts. Any text must take it linear time.
     main: re.Pattern[bytes]
+    # Tells such a file from other programs, if any has it. Only a bot says that it is ready.
+    telling: re.Pattern[bytes] = re.compile(rb"""["']ready\\?["']""")
     # Is found in a script that may leave that to a file which it imports.
     forwards: re.Pattern[bytes] | None = None
     companions: tuple[str, ...] = ()  # the suffixes of other code that is built with it

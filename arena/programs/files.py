@@ -28,7 +28,8 @@ _OF_A_VENV = {
 }
 _MARKS_OF_A_TOOL = {"conda-meta", ".rustc_info.json"}  # conda's environments, and Cargo's builds
 _TYPESCRIPT_ITSELF = {"typescript", "@typescript", "@types", "undici-types"}
-_SLIM = "leave out what it doesn't need."
+_SLIM = "leave out what it doesn't need, such as a virtual environment."
+_PRUNE = "leave out the tools that it doesn't need to play, as `npm prune --omit=dev` does."
 _UTF8_NAME, _ENCRYPTED = 0x800, 0x1  # flags of a zip entry
 
 
@@ -207,7 +208,8 @@ def _too_many(paths: Iterable[str]) -> UnfitError:
     counts = Counter("/".join(parts[: depth + 1]) for parts in split for depth in range(len(parts)))
     full = max((top for top, n in counts.items() if 2 * n > len(split)), key=len, default="")
     where = f", most of them in {full!r}" if full else ""
-    return UnfitError(f"is over the limit of {MAX_FILES:,} files{where}", _SLIM)
+    hint = _PRUNE if "node_modules" in full else _SLIM
+    return UnfitError(f"is over the limit of {MAX_FILES:,} files{where}", hint)
 
 
 def _zip_path(entry: zipfile.ZipInfo) -> str:

@@ -14,9 +14,10 @@ from arena.programs.files import UnfitError
 
 _USUAL_NAMES = ("bot", "main", "__main__", "index")
 _NOT_THE_BOT = re.compile(
-    r"(?:^|/)(?:node_modules|site-packages|vendor|examples|benches|gradle)/"
+    r"(?:^|/)(?:node_modules|site-packages|vendor|examples|benches|gradle|CMakeFiles)/"
     r"|(?:^|/)build\.rs$|\.d\.[cm]?ts$|\.(?:o|so[.\d]*)$"
 )
+_BUILT = re.compile(r"(?:^|/)(?:build|dist|out|target)/")
 
 
 def by_name(files: Mapping[str, bytes]) -> str | None:
@@ -42,6 +43,17 @@ def by_content(files: Mapping[str, bytes]) -> str | None:
     if found[typescript.LANGUAGE.key]:  # Any JavaScript is then likely to be built from it.
         found[javascript.LANGUAGE.key] = []
     return _only(_named_bot([path for paths in found.values() for path in paths] or built))
+
+
+def passed_over(files: Mapping[str, bytes], main: str) -> str | None:
+    """Find source that the main file seems to have been built from, perhaps long ago."""
+    for path in sorted(files):
+        language = language_of(path)
+        if not (language and language.compiler and language.runtime.entry == main):
+            continue
+        if language.main.search(files[path]) and not (is_test(path) or _NOT_THE_BOT.search(path)):
+            return path
+    return None
 
 
 def among_notebooks(code: Mapping[str, bytes]) -> str | None:
@@ -71,18 +83,22 @@ def _starts(language: Language, files: Mapping[str, bytes]) -> list[str]:
     usual = [path for path in files if _stem(path) in _USUAL_NAMES]
     forwards = language.forwards if starting else None
     forwarding = [path for path in usual if forwards and forwards.search(files[path])]
+    telling = [path for path in starting if language.telling.search(files[path])]
+    starting = _named_bot(starting, telling or starting)
     return [path for path in starting if path in usual] or forwarding or starting
 
 
-def _named_bot(paths: list[str]) -> list[str]:
-    return [path for path in paths if _stem(path) == "bot"] or paths
+def _named_bot(paths: list[str], otherwise: list[str] | None = None) -> list[str]:
+    """Narrow down to those named bot, and then to those that no build has copied."""
+    paths = [path for path in paths if _stem(path) == "bot"] or otherwise or paths
+    return [path for path in paths if not _BUILT.search(path)] or paths
 
 
 def _only(candidates: list[str]) -> str | None:
     if len(candidates) > 1:
         raise UnfitError(
             f"has more than one entry point ({_listed(candidates)})",
-            "keep one, or let only the main one be named bot, as in bot.py.",
+            f"keep one, or let only the main one be named bot{suffix_of(max(candidates))}.",
         )
     return candidates[0] if candidates else None
 

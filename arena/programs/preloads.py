@@ -4,6 +4,7 @@ A bot's files only choose among the modules that are named here, and the outermo
 packages that the organiser has listed.
 """
 
+import re
 import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -26,12 +27,14 @@ _PARTS = {
 # PyTorch imports this when the first optimiser is made, and that takes longer than a move may.
 _FOR_TORCH_OPTIMISERS = "torch._dynamo"
 _NUMPY = "numpy.random"  # The host seeds it only if it is loaded.
+# Authors test with it in the bot's own file. A bot can't read its files, so it is this or nothing.
+_LAB, _USES_LAB = "arena.lab", re.compile(rb"\barena(?:\.| import [\w, (\n]{0,99})lab\b")
 
 
 def preloads(
     home: Path, main: str, listed: Collection[str], packages: Mapping[str, Package]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Give what to import of NumPy, and what of the packages, for the bot in `home`."""
+    """Give what to import of NumPy and the arena, and what of the packages, for a bot."""
     paths = [path for path in home.rglob("*" if packages else "*.py") if path.is_file()]
     files = {path.relative_to(home).as_posix(): _read(path) for path in paths}
     own = own_modules(files, main)
@@ -53,7 +56,9 @@ def preloads(
             chosen.discard("scipy")
         if "torch" in chosen and "optim" in found.names:
             chosen.add(_FOR_TORCH_OPTIMISERS)
-    return (_NUMPY,) * (uses_numpy and "numpy" not in own), _with_parts(chosen)
+    uses_lab = any(_USES_LAB.search(files[path]) for path in files if path.endswith(".py"))
+    usual = (_NUMPY,) * (uses_numpy and "numpy" not in own) + (_LAB,) * uses_lab
+    return usual, _with_parts(chosen)
 
 
 def main_modules(package: Package) -> tuple[str, ...]:

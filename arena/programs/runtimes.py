@@ -39,13 +39,13 @@ def command_for(
         return _executable(runtime, binary, home, memory_mb, (*runtime.run, f"./{program.main}"))
     if runtime is not PYTHON:
         return _executable(runtime, home / program.main, home, memory_mb, ())
-    numpy, early = preloads(home, program.main, listed, packages)
+    usual, early = preloads(home, program.main, listed, packages)
     return Command(
         home=str(home),
         argv=(program.main, program.filename),
         address_space_mb=_address_space(runtime, memory_mb) + _PACKAGES_RESERVE_MB * bool(packages),
         module="arena.bot._host",
-        preload=numpy,
+        preload=usual,
         packages=tuple(packages.values()),
         package_preload=early,
     )

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import io
+import os
 import posixpath
 import re
 import zipfile
@@ -77,9 +78,13 @@ def unpacked(path: Path, max_mb: int) -> dict[str, bytes]:
         return {path.name.encode(errors="replace").decode(): read_file(path, max_mb)}
     is_zip = path.suffix.lower() == ".zip"
     files = (read_folder if path.is_dir() else read_zip if is_zip else read_tar)(path, max_mb)
+    name = Path(os.path.abspath(path)).name.partition(".")[0]
     # Packing a folder puts everything under its name.
     while len({inner.partition("/")[0] for inner in files}) == 1 and "/" in next(iter(files)):
+        name = next(iter(files)).partition("/")[0]
         files = {inner.partition("/")[2]: content for inner, content in files.items()}
+    if python.is_package(name, files):
+        return {f"{name}/{inner}": content for inner, content in files.items()}
     return files
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from arena import text
 from arena.errors import ArenaError, Hint, Remedy, UsageError
 from arena.languages import python
-from arena.programs import requirements, source
+from arena.programs import main_file, requirements, source
 from arena.programs.files import MAX_FILES, TAR_SUFFIXES, USUAL_MB, UnfitError, require_writable
 from arena.programs.program import Program, digest_of, pack
 from arena.programs.source import Source
@@ -99,7 +99,7 @@ def read_submission(
     """Read, build and pack the bot at `path`. Raises `RefusedError` or `CannotBuildError`."""
     found = read_source(path, max_mb, shown_as)
     if not (found.language and found.language.compiler):
-        warnings = tuple(_unmet_requirements(found, packages))
+        warnings = tuple(_warnings(found, packages))
         return Submission(name, *_program(found, found.files, found.main), warnings=warnings)
     entry, kept = found.runtime.entry, Packed(digest_of(found.files), pack(found.files))
     files = {inner: content for inner, content in found.files.items() if not found.is_code(inner)}
@@ -112,10 +112,14 @@ def read_submission(
     return Submission(name, *_program(found, files, main), source=kept)
 
 
-def _unmet_requirements(found: Source, packages: tuple[str, ...]) -> list[str]:
-    if found.runtime is not python.RUNTIME or len(found.files) == 1:
-        return []
-    return requirements.notes(found.files, packages)
+def _warnings(found: Source, packages: tuple[str, ...]) -> Iterator[str]:
+    if found.runtime is python.RUNTIME:
+        yield from requirements.notes(found.files, packages)
+    elif unbuilt := main_file.passed_over(found.files, found.main):
+        yield (
+            f"The file {found.main} plays as it is, even if {text.one_line(unbuilt, 80)} is newer. "
+            f"To have the source built, leave {found.main} out."
+        )
 
 
 def _build(found: Source, shown: str, max_mb: int, sandboxed: bool) -> dict[str, bytes]:

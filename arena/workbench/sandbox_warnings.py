@@ -94,7 +94,7 @@ class _Reader:
             if level:
                 self._open_module("/".join(path.split("/")[:-level]), parts)
             elif not (self._open_module(self._folder, parts) or self._open_module("", parts)):
-                if parts[0] in self._modules or parts[:2] == ["arena", "bot"]:
+                if parts[0] in self._modules or parts[:2] in (["arena", "bot"], ["arena", "lab"]):
                     continue
                 # The bot may have put another of its folders on `sys.path`.
                 folders = sorted({posixpath.dirname(file) for file in self._files})

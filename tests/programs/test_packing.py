@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.programs.submission import RefusedError, default_name, read_source
+from arena.programs.submission import RefusedError, default_name, read_source, read_submission
 from tests.support import PLAIN, ROOT, SOUND, need, play
 
 PLAY = "def play(view):\n    return 'dudo' if view.bid else view.legal_bids[0]\n"
@@ -61,6 +61,10 @@ def notebook(*cells, **more):
         ({"a.py": PLAY, "test_a.py": PLAY, "tests/fake.py": PLAY, "conftest.py": PLAY}, "a.py"),
         ({"a.py": PLAY.replace("(", " (", 1), "b.py": ""}, "a.py"),
         ({"a.ipynb": notebook(PLAY), "Untitled.ipynb": "", "README": ""}, "bot.py"),
+        ({"src/k/a.py": PLAY, "build/lib/k/a.py": PLAY, "README": ""}, "src/k/a.py"),
+        ({"a.py": PLAY, "train.py": "def play(one, other): pass"}, "a.py"),
+        ({"main.cpp": C_MAIN, "b/CMakeFiles/3/Id.c": C_MAIN}, "main.cpp"),
+        ({"Main.java": "void main(", "Mine.java": r'void main( "{\"ready\"}"'}, "Mine.java"),
         ({"a.py": PLAY.encode("utf-16"), "b.py": ""}, "a.py"),
         ({"a.py": PLAY, "tries.ipynb": notebook(PLAY)}, "a.py"),
         ({"a.py": "class Bot: pass", "test_a.py": "", "README": ""}, "a.py"),
@@ -219,6 +223,28 @@ def test_they_play(sandbox):
     cells = notebook("!ls", SOUND, reads, PLAIN)
     in_cells = folder({"table": "mine", "mine.ipynb": cells}, "b")
     assert play(tarred(nested), in_cells, games=1).faults == []
+
+
+def test_a_project_plays_as_it_does_from_its_top_folder(sandbox):
+    main = """
+from arena import lab
+from kit.odds import play
+assert open("models/table").read() == "mine" and lab.play_match([play] * 2, games=1)
+"""
+    files = {"src/kit/main.py": main, "src/kit/odds.py": PLAY, "src/kit/__init__.py": ""}
+    assert play(folder(files | {"models/table": "mine"}), games=1).faults == []
+
+
+def test_a_package_keeps_the_name_that_it_imports_itself_by(sandbox):
+    kit = folder({"__init__.py": "", "bot.py": "from kit.odds import play", "odds.py": PLAY}, "kit")
+    assert read_source(kit) == read_source(zipped(kit))
+    assert play(kit, games=1).faults == []
+
+
+def test_an_old_build_plays_as_it_always_did_but_its_author_is_warned():
+    found = read_submission(folder({"bot": b"\x7fELF", "bot.c": C_MAIN}), "mine")
+    assert (found.source, len(found.warnings)) == (None, 1)
+    assert "even if bot.c is newer" in found.warnings[0]
 
 
 def test_a_module_of_javascript_plays(sandbox):
