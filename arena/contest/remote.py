@@ -1,6 +1,5 @@
 """Sends a bot to a contest's server."""
 
-import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,7 +10,7 @@ from arena import text
 from arena.errors import ArenaError, UsageError
 from arena.programs.files import MOST_MB
 from arena.programs.program import pack
-from arena.programs.source import is_packed, unpacked
+from arena.programs.source import bare_name, is_packed, unpacked
 from arena.programs.submission import RefusedError, refusing
 from arena.store.bots import Change
 
@@ -56,7 +55,7 @@ def _as_one_file(path: Path) -> tuple[str, bytes]:
     with refusing(path):
         files = unpacked(path, MOST_MB)  # The server holds it to the contest's own limit.
     if is_packed(path):
-        files = {f"{Path(os.path.abspath(path)).name.partition('.')[0] or 'bot'}.zip": pack(files)}
+        files = {f"{bare_name(path) or 'bot'}.zip": pack(files)}
     ((name, content),) = files.items()
     return text.one_line(name).replace('"', "_"), content
 

@@ -31,7 +31,7 @@ def by_content(files: Mapping[str, bytes]) -> str | None:
     by_language: dict[str, tuple[Language, dict[str, bytes]]] = {}
     built = []
     for path, content in files.items():
-        if is_test(path) or _NOT_THE_BOT.search(path):
+        if not _may_be_main(path):
             continue
         if language := language_of(path):
             by_language.setdefault(language.key, (language, {}))[1][path] = content
@@ -51,7 +51,7 @@ def passed_over(files: Mapping[str, bytes], main: str) -> str | None:
         language = language_of(path)
         if not (language and language.compiler and language.runtime.entry == main):
             continue
-        if language.main.search(files[path]) and not (is_test(path) or _NOT_THE_BOT.search(path)):
+        if language.main.search(files[path]) and _may_be_main(path):
             return path
     return None
 
@@ -64,7 +64,7 @@ def among_notebooks(code: Mapping[str, bytes]) -> str | None:
 def by_default(paths: Collection[str]) -> str:
     """Take the only source there is, so that its trial can say what it lacks."""
     sources = [path for path in paths if language_of(path) or suffix_of(path) == notebook.SUFFIX]
-    own = [path for path in sources if not (is_test(path) or _NOT_THE_BOT.search(path))] or sources
+    own = [path for path in sources if _may_be_main(path)] or sources
     likely = _named_bot([path for path in own if _stem(path) in _USUAL_NAMES] or own)
     if len(likely) == 1:
         return likely[0]
@@ -75,6 +75,10 @@ def by_default(paths: Collection[str]) -> str:
         )
     holds = f"only {_listed(paths)}" if paths else "no files"
     raise UnfitError(f"has no entry point, since it holds {holds}", "put the bot's code in it.")
+
+
+def _may_be_main(path: str) -> bool:
+    return not (is_test(path) or _NOT_THE_BOT.search(path))
 
 
 def _starts(language: Language, files: Mapping[str, bytes]) -> list[str]:

@@ -52,6 +52,11 @@ def is_packed(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in (".zip", *TAR_SUFFIXES)
 
 
+def bare_name(path: Path) -> str:
+    """Give a folder's or an archive's name up to its first dot, which a package could have."""
+    return Path(os.path.abspath(path)).name.partition(".")[0]
+
+
 def read(path: Path, shown: str, max_mb: int) -> Source:
     """Read the entry at `path`. Raises `UnfitError`, or `UsageError` about the file `shown`."""
     files = unpacked(path, max_mb)
@@ -78,7 +83,7 @@ def unpacked(path: Path, max_mb: int) -> dict[str, bytes]:
         return {path.name.encode(errors="replace").decode(): read_file(path, max_mb)}
     is_zip = path.suffix.lower() == ".zip"
     files = (read_folder if path.is_dir() else read_zip if is_zip else read_tar)(path, max_mb)
-    name = Path(os.path.abspath(path)).name.partition(".")[0]
+    name = bare_name(path)
     # Packing a folder puts everything under its name.
     while len({inner.partition("/")[0] for inner in files}) == 1 and "/" in next(iter(files)):
         name = next(iter(files)).partition("/")[0]

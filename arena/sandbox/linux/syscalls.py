@@ -21,9 +21,15 @@ from pyseccomp import EQ, LT, MASKED_EQ, Arg
 from arena.sandbox.linux import kernel
 from arena.sandbox.linux.order import OWN_PID
 
-SECCOMP_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "seccomp")
-EXECVE_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "execve")
-_MEMFD_CALL: int = seccomp.resolve_syscall(seccomp.Arch.NATIVE, "memfd_create")
+
+def number_of(name: str) -> int:
+    """Give a call's number, which is negative if this CPU has no such call."""
+    return int(seccomp.resolve_syscall(seccomp.Arch.NATIVE, name))
+
+
+SECCOMP_CALL = number_of("seccomp")
+EXECVE_CALL = number_of("execve")
+_MEMFD_CALL = number_of("memfd_create")
 
 HARMLESS = """
     read write readv writev pread64 lseek close close_range dup dup2 dup3
@@ -121,11 +127,6 @@ def gate_program() -> bytes:
     rules.add_rule(seccomp.NOTIFY, "clone")
     rules.add_rule(seccomp.NOTIFY, "execve")
     return compiled(rules)
-
-
-def number_of(name: str) -> int:
-    """Give a call's number, which is negative if this CPU has no such call."""
-    return int(seccomp.resolve_syscall(seccomp.Arch.NATIVE, name))
 
 
 def add_rule(rules: seccomp.SyscallFilter, action: int, name: str, *args: Arg) -> None:
