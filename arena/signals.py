@@ -70,6 +70,12 @@ def leave_on_sigterm() -> None:
         signal.pthread_sigmask(signal.SIG_SETMASK, ())
 
 
+def take_hangup_for_sigterm() -> None:
+    """Pass a hangup on as SIGTERM, to a library that stops in good order only for that."""
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
 def ignore_sigterm() -> None:
     signal.signal(signal.SIGTERM, _ignore)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import uvicorn
 from msgspec import Struct
 
+from arena import signals
 from arena.contest.terms import find_offer
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.sandbox.choose import sandbox_obstacle
@@ -83,5 +84,6 @@ def run(
     )
     if obstacle:
         note(f"Uploads are off, because the sandbox can't run: {obstacle}.")
+    signals.take_hangup_for_sigterm()  # or it could land in a request, as that one's error
     note(f"Serving on {listener.url}")
     uvicorn.Server(config).run([listener.socket])

@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from importlib import metadata
 from pathlib import Path
 
-from tests.support import SEED, holds, need, on_turn, wait_until, write_bot
+from tests.support import SEED, descendants, holds, need, on_turn, wait_until, write_bot
 
 BOT = b"def play(view): return 'dudo' if view.bid else view.legal_bids[0]"
 FLAKY = b"def play(view):\n print('my output')\n assert view.game != 3, 'my secret'\n" + BOT[15:]
@@ -144,6 +144,16 @@ def test_closing_its_terminal_stops_the_server_quietly(server):
     assert server.start().http.get("/enter").status_code == 200
     server.close(by=signal.SIGHUP)
     assert Path("serve.log").read_text().splitlines()[1:] == ["Interrupted."]
+
+
+def test_a_hangup_lets_the_upload_in_hand_finish(server, token):
+    ada = token("ada")
+    server.start()
+    with ThreadPoolExecutor(1) as pool:
+        sent = pool.submit(server.upload, ada, b"import time; time.sleep(0.2)\n" + BOT)
+        wait_until(lambda: descendants(server._processes[0]))
+        server.close(by=signal.SIGHUP)
+    assert sent.result().status_code == 201
 
 
 def test_another_site_cannot_send_the_forms(server, token):
