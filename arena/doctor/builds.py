@@ -5,8 +5,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from arena.doctor.canaries import ATTEMPTS, Finding, canaries, ends_with_the_arena, probe_source
-from arena.errors import ArenaError
+from arena.doctor.canaries import (
+    ATTEMPTS,
+    Finding,
+    canaries,
+    ends_with_the_arena,
+    own_failure,
+    probe_source,
+)
 from arena.sandbox.choose import open_workspace
 from arena.sandbox.python import python_as_executable
 from arena.sandbox.tree import BuildLimits, Step
@@ -61,7 +67,7 @@ def try_promises(sandboxed: bool) -> list[Finding]:
         unaltered = canary.stat().st_ctime_ns == before
     printed = outcome.output.splitlines()
     if outcome.status or "write_own open" not in printed:
-        raise ArenaError(f"The doctor's own build failed: {outcome.output or outcome.status}.")
+        raise own_failure("build", outcome.status, outcome.output)
     words = {**ATTEMPTS, "create": "write outside its folder"}
     return [
         *(Finding(words[name], f"{name} blocked" in printed) for name in _FORBIDDEN),

@@ -39,6 +39,11 @@ class Finding(Struct, frozen=True):
     holds: bool
 
 
+def own_failure(what: str, status: int, output: str) -> ArenaError:
+    said = f'printed "{output.strip()}"' if output.strip() else "printed nothing"
+    return ArenaError(f"The doctor's own {what} {said}, and ended with status {status}.")
+
+
 def probe_source() -> str:
     return Path(__file__).with_name("probe.py").read_text(encoding="utf-8")
 

@@ -10,7 +10,14 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from arena.doctor.canaries import ATTEMPTS, Finding, canaries, ends_with_the_arena, probe_source
+from arena.doctor.canaries import (
+    ATTEMPTS,
+    Finding,
+    canaries,
+    ends_with_the_arena,
+    own_failure,
+    probe_source,
+)
 from arena.errors import ArenaError
 from arena.perudo.rules import Rules
 from arena.programs.program import Program, digest_of, pack
@@ -54,8 +61,9 @@ import os, time
 leave = os._exit
 os._exit = lambda status: (time.sleep(60), leave(status))
 """
+# It skips Python's shutdown, which in some releases crashes if a thread is still starting.
 _THREADS = f"""
-import _thread, time
+import _thread, os, time
 _thread.stack_size(256 * 1024)
 started = 1
 try:
@@ -65,6 +73,7 @@ try:
 except RuntimeError:
     pass
 print(started, flush=True)
+os._exit(0)
 """
 
 
@@ -97,7 +106,7 @@ def _threads_are_counted(runner: BotRunner) -> bool:
     """Try the limit on an executable's threads. Python poses as one, so no compiler is needed."""
     status, said = runner.run(lambda home: python_as_executable(_THREADS, home))
     if status or not said.strip().isdecimal():
-        raise ArenaError(f"The doctor's own executable failed: {said.strip() or status}.")
+        raise own_failure("executable", status, said)
     return int(said) <= MAX_THREADS
 
 
