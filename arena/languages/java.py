@@ -23,9 +23,10 @@ from arena.languages.compiler import (
 )
 from arena.sandbox.workspace import walk
 
+# Before Python 3.11.5, `|(?!)` is needed to keep a last dot out of a name.
 _TOKEN = re.compile(
     r'//.*|/\*(?s:.*?)(?:\*/|\Z)|"""(?s:.*?)(?:"""|\Z)'  # comments and text blocks
-    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\w$]+(?:\.[\w$]+)*+|[{};(]"""
+    r"""|"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|[\w$]+(?:\.[\w$]+|(?!))*+|[{};(]"""
 )
 _KINDS = ("class", "interface", "enum", "record")
 _JVM = (

@@ -14,7 +14,7 @@ SUFFIX = ".ipynb"
 _RUNS_ITS_CELL = ("time", "capture", "prun")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
 # A whole path, such as Colab's /content/bot.py, counts by its last part.
-_FILE_NAME = re.compile(r"(-a |--append )?['\"]?(?:/\S*/|\./)?((?:\w[\w.-]*+/)*+\w[\w.-]*+)['\"]?")
+_FILE_NAME = re.compile(r"(-a |--append )?['\"]?(?:/\S*/|\./)?((?:\w[\w.-]*+/)*\w[\w.-]*+)['\"]?")
 _MAX_CELLS, _MAX_CODE_MB = 5000, 5
 # A magic, a shell line, either one's result being assigned, or a request for help.
 _NOT_PYTHON = re.compile(
@@ -23,9 +23,11 @@ _NOT_PYTHON = re.compile(
     re.MULTILINE,
 )
 # Just enough of Python's grammar to find where a statement ends. An open string runs on.
+# Before Python 3.11.5, `(?:…)*+` keeps what a failed try took, unless it ends in `|(?!)`.
 _TOKEN = re.compile(
     r"""#.*|\\\n|[\n()\[\]{}]"""
-    r"""|("{3}|'{3})(?:\\[\s\S]|(?!\1)[\s\S])*+\1?|(["'])(?:\\[\s\S]|(?!\2).)*+\2?"""
+    r"""|("{3}|'{3})(?:\\[\s\S]|(?!\1)[\s\S]|(?!))*+\1?"""
+    r"""|(["'])(?:\\[\s\S]|(?!\2).|(?!))*+\2?"""
 )
 
 

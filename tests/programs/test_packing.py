@@ -199,6 +199,7 @@ def test_a_notebook_is_its_code_less_what_only_ipython_knows():
         "%%bash\necho (": "",
         "%%time\ny = 1": "\ny = 1",
         kept: kept,
+        'z = "a""("\n!ls': 'z = "a""("',
         "pip install numpy": "",
     }
     code = "".join(f"# %% cell {n}\n{cell}\n" for n, cell in enumerate(cells.values(), 1))
