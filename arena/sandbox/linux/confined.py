@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from arena.errors import MachineError
+from arena.sandbox.linux import proc
 from arena.sandbox.linux.gate import Gate
 from arena.sandbox.log import Log
 from arena.sandbox.process import Exit, Usage, linux_cpu_clock
@@ -79,7 +80,7 @@ class ConfinedProcess:
         states: set[bytes] = set()
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):  # Threads come and go.
             threads = os.listdir(f"/proc/{self.pid}/task") if self._gate else [str(self.pid)]
-            states = {self._stat(f"task/{thread}/stat")[0] for thread in threads}
+            states = {proc.stat(f"/proc/{self.pid}/task/{one}")[proc.STATE] for one in threads}
         if b"T" in states:  # Something else stopped it in mid-turn.
             self.send(b"")
         # With anything left to serve, it may be waiting for the arena.
@@ -90,7 +91,7 @@ class ConfinedProcess:
             status = self._status()
             # A process whose first thread has ended can no longer be measured, so that ends it.
             ended = status[b"State"] == b"Z"
-            ended_by = int(self._stat("stat")[49]) if ended else 0
+            ended_by = int(proc.stat(f"/proc/{self.pid}")[proc.EXIT_CODE]) if ended else 0
         except OSError as error:
             raise _lost(error) from error
         if ended_by in _FROM_OUTSIDE:
@@ -140,18 +141,7 @@ class ConfinedProcess:
             self._gate.answer(lambda: int(self._status()[b"Threads"]))
 
     def _status(self) -> dict[bytes, bytes]:
-        return dict(_STATUS_FIELD.findall(self._read_proc("status")))
-
-    def _stat(self, name: str) -> list[bytes]:
-        """Read the fields of a `stat` file from the third on."""
-        return self._read_proc(name).rpartition(b")")[2].split()
-
-    def _read_proc(self, name: str) -> bytes:
-        file = os.open(f"/proc/{self.pid}/{name}", os.O_RDONLY)
-        try:
-            return os.read(file, _PIPE_BYTES)
-        finally:
-            os.close(file)
+        return dict(_STATUS_FIELD.findall(proc.read(f"/proc/{self.pid}/status")))
 
 
 def _lost(error: OSError) -> MachineError:

@@ -22,6 +22,7 @@ from arena.sandbox.linux import build_syscalls, landlock
 from arena.sandbox.linux.gate import Question, answer_one
 from arena.sandbox.linux.grants import grants
 from arena.sandbox.linux.landlock import EXECUTE, READ
+from arena.sandbox.linux.proc import PAGES, STATE, THREADS, TICKS, stat
 from arena.sandbox.linux.syscalls import SECCOMP_CALL
 from arena.sandbox.process import MB, PATIENCE_SECONDS, Command
 from arena.sandbox.tree import BuildLimits, Load, Step
@@ -31,8 +32,6 @@ _GLANCE_SECONDS = 0.004
 _F_SETSIG = 10
 _AT_FDCWD = -100 & 0xFFFF_FFFF
 _PATH_BYTES = 4096
-# Places in a `stat` file, counted from the field after the name.
-_STATE, _TICKS, _THREADS, _PAGES = 0, slice(11, 15), 17, 21
 
 
 class ConfinedTree:
@@ -80,12 +79,12 @@ class ConfinedTree:
         load, states = Load(too_many_processes=self._refused), set()
         deleted: dict[int, int] = {}
         for pid, fields in self._members():
-            load.cpu_seconds += sum(map(int, fields[_TICKS])) / os.sysconf("SC_CLK_TCK")
+            load.cpu_seconds += sum(map(int, fields[TICKS])) / os.sysconf("SC_CLK_TCK")
             threads = dict(_threads(pid))
-            states |= {thread[_STATE] for thread in threads.values()}
+            states |= {thread[STATE] for thread in threads.values()}
             # Once its first thread has ended, only the others show what a process holds.
-            if live := [path for path, thread in threads.items() if thread[_STATE] != b"Z"]:
-                load.resident_bytes += int(threads[live[0]][_PAGES]) * resource.getpagesize()
+            if live := [path for path, thread in threads.items() if thread[STATE] != b"Z"]:
+                load.resident_bytes += int(threads[live[0]][PAGES]) * resource.getpagesize()
                 deleted.update(_deleted_files(live[0]))
         deleted.pop(os.fstat(self._output.fileno()).st_ino, None)
         load.deleted_bytes = sum(deleted.values())
@@ -100,7 +99,7 @@ class ConfinedTree:
     def _end(self) -> None:
         os.killpg(self._child.pid, signal.SIGKILL)
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while any(one[_STATE] != b"Z" or int(one[_THREADS]) > 1 for _, one in self._members()):
+        while any(one[STATE] != b"Z" or int(one[THREADS]) > 1 for _, one in self._members()):
             if time.monotonic() > deadline:
                 raise subprocess.TimeoutExpired("a build", PATIENCE_SECONDS)
             time.sleep(_GLANCE_SECONDS)
@@ -110,12 +109,12 @@ class ConfinedTree:
         for pid in map(int, filter(str.isdecimal, os.listdir("/proc"))):
             with contextlib.suppress(FileNotFoundError, ProcessLookupError, PermissionError):
                 if os.getpgid(pid) == self._child.pid:
-                    yield pid, _stat(f"/proc/{pid}")
+                    yield pid, stat(f"/proc/{pid}")
 
     def _decide(self, question: Question) -> int | None:
         if question.call not in build_syscalls.START_CALLS:
             return self._rename(question)
-        if sum(int(one[_THREADS]) for _, one in self._members()) >= self._limits.processes:
+        if sum(int(one[THREADS]) for _, one in self._members()) >= self._limits.processes:
             self._refused = True
         return errno.EAGAIN if self._refused else None
 
@@ -198,15 +197,10 @@ def _send_order(channel: socket.socket, order: bytes, held: contextlib.ExitStack
     return listeners[0]
 
 
-def _stat(folder: str) -> list[bytes]:
-    with open(f"{folder}/stat", "rb", buffering=0) as file:
-        return file.read(4096).rpartition(b")")[2].split()
-
-
 def _threads(pid: int) -> Iterator[tuple[str, list[bytes]]]:
     for path in _listed(f"/proc/{pid}/task"):
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            yield path, _stat(path)
+            yield path, stat(path)
 
 
 def _deleted_files(thread: str) -> Iterator[tuple[int, int]]:
