@@ -7,7 +7,6 @@ It imports little, because it runs for every step.
 import _socket
 import marshal
 import os
-import resource
 import struct
 import sys
 from typing import Any
@@ -20,8 +19,7 @@ def _confine(order: dict[str, Any], channel: _socket.socket) -> None:
     os.umask(0o077)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for limit, value in order["limits"].items():
-        _, hard = resource.getrlimit(limit)
-        resource.setrlimit(limit, (value if hard < 0 else min(value, hard),) * 2)
+        kernel.lower_limit(limit, value)
     kernel.drop_privileges()
     landlock.restrict_self(order["ruleset"])
     os.close(order["ruleset"])

@@ -1,4 +1,4 @@
-"""The system calls that Python's `os` lacks, in all builds or in some. Each raises `OSError`.
+"""The calls that confine a process, most of which Python's `os` lacks. Each raises `OSError`.
 
 A Python that was built against an old C library, as conda's is, has none of the newer calls and
 constants, whatever the kernel that it runs on. So these go to the kernel by number.
@@ -6,6 +6,7 @@ constants, whatever the kernel that it runs on. So these go to the kernel by num
 
 import ctypes
 import os
+import resource
 import struct
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -46,6 +47,14 @@ def drop_privileges() -> None:
     header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION_3, 0))
     _checked(_libc.capset(header, bytes(24)))
     _checked(_libc.prctl(*_words(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
+
+
+def lower_limit(limit: int, value: int) -> None:
+    """Set a resource limit for good, to `value` or to its hard limit if that is lower."""
+    _, hard = resource.getrlimit(limit)
+    if hard != resource.RLIM_INFINITY:
+        value = min(value, hard)
+    resource.setrlimit(limit, (value, value))
 
 
 def load_filter(seccomp_call: int, program: bytes, listen: bool) -> int:

@@ -44,7 +44,7 @@ def serve(control_descriptor: int) -> NoReturn:
     control = socket.socket(fileno=control_descriptor)
     template = os.getpid()
     for limit, value in _LIMITS.items():
-        _lower(limit, value)
+        kernel.lower_limit(limit, value)
     # A bot may raise this one, since its stack counts as memory like any other.
     _, most = resource.getrlimit(resource.RLIMIT_STACK)
     usual = _STACK_BYTES if most == resource.RLIM_INFINITY else min(_STACK_BYTES, most)
@@ -96,7 +96,7 @@ def _confine(template: int, descriptors: list[int]) -> Order:
         os.chdir(order.home)
         for standard, pipe in enumerate(pipes):
             os.dup2(pipe, standard)
-        _lower(resource.RLIMIT_AS, order.address_space)
+        kernel.lower_limit(resource.RLIMIT_AS, order.address_space)
         landlock.restrict_self(ruleset)
         kernel.close_range(3, channel - 1)
         kernel.close_range(channel + 1)
@@ -127,10 +127,3 @@ def _run(order: Order) -> None:
         os.execve(order.argv[0], order.argv, order.env)
     except OSError as error:
         os.write(2, f"The program cannot be run: {error.strerror}.\n".encode())
-
-
-def _lower(limit: int, value: int) -> None:
-    _, hard = resource.getrlimit(limit)
-    if hard != resource.RLIM_INFINITY:
-        value = min(value, hard)
-    resource.setrlimit(limit, (value, value))
