@@ -39,7 +39,7 @@ class Lineup:
         self._runtimes: dict[str, ArenaError | None] = {}
         self._read_at = monotonic()
         found = packages.find(ladder.setup.limits.packages).values()
-        offered = {"numpy"}.union(*(package.top_level for package in found))
+        offered = {"numpy", *packages.top_modules(found)}
         self._withdrawn = set(ladder.setup.offered_modules) - offered
 
     def read(self) -> None:

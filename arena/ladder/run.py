@@ -64,7 +64,7 @@ def run_ladder(
 def _with_installed_packages(setup: Setup) -> Setup:
     found = packages.find(setup.limits.packages)
     versions = {name: found[name].version for name in setup.limits.packages}
-    modules = {module for package in found.values() for module in package.top_level}
+    modules = packages.top_modules(found.values())
     return replace(setup, package_versions=versions, offered_modules=tuple(sorted(modules)))
 
 

@@ -13,11 +13,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from arena.sandbox.process import MB
+
 USUAL_MB = 50
 MOST_MB = 900  # Neither database takes a value of a gigabyte.
 MAX_FILES = 1000
 TAR_SUFFIXES = (".tar", ".gz", ".tgz")
-_MB = 2**20
 _MAX_NAME_BYTES, _MAX_PATH_BYTES, _MAX_DEPTH = 255, 1024, 50
 # An archive may hold much that is left out, and to look through that takes time too.
 _MOST_LISTED, _MOST_SKIPPED_MB = 50_000, 500
@@ -62,7 +63,7 @@ def read_folder(folder: Path, max_mb: int) -> dict[str, bytes]:
 
 def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
     # Opening a zip reads its whole index, so its size has to be bounded first.
-    _require_file(path, max_mb, packing=_MB)
+    _require_file(path, max_mb, packing=MB)
     try:
         with zipfile.ZipFile(path) as archive:
             members = (
@@ -83,9 +84,9 @@ def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
 def read_tar(path: Path, max_mb: int) -> dict[str, bytes]:
     from arena.programs import tar  # Few entries need it, and `tarfile` is slow to import.
 
-    _require_file(path, max_mb, packing=2 * _MB)
+    _require_file(path, max_mb, packing=2 * MB)
     try:
-        with tar.opened(path, (max_mb + _MOST_SKIPPED_MB) * _MB, _MOST_LISTED) as entries:
+        with tar.opened(path, (max_mb + _MOST_SKIPPED_MB) * MB, _MOST_LISTED) as entries:
             members = (_Member(*entry) for entry in entries)
             return _collect(_wanted_of_archive(members), max_mb)
     except tar.TooLargeError:
@@ -177,7 +178,7 @@ def _collect(members: Iterable[_Member], max_mb: int) -> dict[str, bytes]:
             what = "a link" if member.kind == stat.S_IFLNK else "not an ordinary file"
             raise UnfitError(f"holds {path!r}, which is {what}", "put a real file in its place.")
     require_writable(paths)
-    if sum(member.size for member in found) > max_mb * _MB:
+    if sum(member.size for member in found) > max_mb * MB:
         raise _too_big(max_mb)
     return {path: member.read() for path, member in zip(paths, found, strict=True)}
 
@@ -186,7 +187,7 @@ def _require_file(path: Path, max_mb: int, packing: int = 0) -> None:
     size = path.stat().st_size
     if not path.is_file():
         raise UnfitError("is not an ordinary file or folder.")
-    if size > max_mb * _MB + packing:
+    if size > max_mb * MB + packing:
         raise _too_big(max_mb)
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from arena.languages.base import suffix_of
 from arena.programs.files import UnfitError
+from arena.sandbox.process import MB
 
 SUFFIX = ".ipynb"
 # The cell magics whose cells hold Python that runs once, as any other cell's does.
@@ -84,7 +85,7 @@ def _code_cells(source: str) -> list[str]:
     if language.name.lower() != "python":
         raise UnfitError(f"is a notebook in {language.name[:20]!r}", "only Python's can play.")
     cells = ["".join(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
-    if len(cells) > _MAX_CELLS or sum(map(len, cells)) > _MAX_CODE_MB * 2**20:
+    if len(cells) > _MAX_CELLS or sum(map(len, cells)) > _MAX_CODE_MB * MB:
         raise UnfitError(
             f"has more than {_MAX_CELLS:,} cells or {_MAX_CODE_MB} MB of code",
             "keep data in files beside it.",

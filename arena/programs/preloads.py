@@ -10,7 +10,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from arena.programs.imports import HEAD_BYTES, imports_of, own_modules
-from arena.sandbox.packages import Package, normalised, with_dependencies
+from arena.sandbox.packages import Package, normalised, top_modules, with_dependencies
 
 # These packages import their parts on demand. Taking the usual ones together keeps templates few.
 _PARTS = {
@@ -49,7 +49,7 @@ def preloads(
             needed = with_dependencies(package.name, packages)
             uses_numpy |= any(each.name == "numpy" for each in needed)
             # Under `python bot.py`, even a package's own imports would find the bot's module.
-            theirs = sys.stdlib_module_names.union(*(each.top_level for each in needed))
+            theirs = sys.stdlib_module_names | top_modules(needed)
             if own.isdisjoint(theirs):
                 chosen |= used if package.name in listed else used & _PARTS.keys()
         if "sklearn" in chosen:  # It imports these anyway, so one template serves.

@@ -38,10 +38,6 @@ class Package(Struct, frozen=True, kw_only=True):
     def public_modules(self) -> list[str]:
         return [name for name, _ in self.modules if not re.search(r"(^|\.)_", name)]
 
-    @property
-    def top_level(self) -> set[str]:
-        return {name.partition(".")[0] for name, _ in self.modules}
-
 
 def normalised(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
@@ -69,6 +65,11 @@ def find(names: Iterable[str]) -> dict[str, Package]:
         name: _describe(name, found[name], set().union(*needs[name].values()))
         for name in sorted(found)
     }
+
+
+def top_modules(packages: Iterable[Package]) -> set[str]:
+    """Give the names with which an import of any of these packages begins."""
+    return {name.partition(".")[0] for package in packages for name, _ in package.modules}
 
 
 def with_dependencies(name: str, packages: Mapping[str, Package]) -> list[Package]:

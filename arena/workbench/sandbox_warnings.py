@@ -29,7 +29,7 @@ def find(bot: Submission, listed: tuple[str, ...]) -> Iterator[str]:
         return
     files, main = unpack(bot.archive), bot.program.main
     source = files[main].decode(errors="replace")
-    modules = {module for one in packages.find(listed).values() for module in one.top_level}
+    modules = packages.top_modules(packages.find(listed).values())
     for path, line, trouble in _Reader(files, main, modules).troubles():
         name = bot.program.filename if path == main else path
         yield f"L{place(line, name, bot.program.filename, source)[1:]} {trouble}."
