@@ -7,9 +7,12 @@ the ranges of ranks and the chances of being strongest all come from that one es
 This module imports no NumPy, which is slow to load.
 """
 
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
+
+from arena.rating.tally import Outcome
 
 # Stored with each estimate. Raise it when the figures would change, and old ones are redone.
 METHOD = 2
@@ -20,6 +23,14 @@ PROVISIONAL_GAMES = 50
 
 # What counts in a game: every finishing place, or only who won.
 Score = Literal["places", "wins"]
+
+
+class Part(Struct, frozen=True):
+    """The games that some bots played among themselves: a stage, or one tie of a bracket."""
+
+    bots: Sequence[int]
+    outcomes: Iterable[Outcome]
+    is_tie: bool = False
 
 
 class Estimate(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """From games to an `Estimate`. The same games always give the same figures.
 
-The strengths come from `model` and the win rates' intervals from `win_rates`. The rest is
-counting: places, forfeits, and who finished ahead of whom.
+The strengths come from `model` or `pooling`, and the win rates' intervals from `win_rates`. The
+rest is counting: places, forfeits, and who finished ahead of whom.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -11,9 +11,10 @@ from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from arena.rating import win_rates
-from arena.rating.estimate import Estimate, Score
+from arena.rating.estimate import Estimate, Part, Score
 from arena.rating.games import Floats, Games, Ints
 from arena.rating.model import fit_model
+from arena.rating.pooling import pool
 from arena.rating.tally import Outcome
 
 _CLEAR = 2  # standard errors
@@ -27,15 +28,16 @@ def fit(
     fixed: Collection[int] = (),
     past: Collection[int] = (),
     score: Score = "places",
+    parts: Iterable[Part] | None = None,
 ) -> Estimate:
     """Estimate the strengths of the `ranked` bots, reading `outcomes` once.
 
     The `fixed` opponents all have one known strength. The `past` bots are fitted but not ranked.
     Any other bot's seat is left out of the model, but its games still count toward the others' win
-    rates and mean places.
+    rates and mean places. A tournament in stages gives the same games again, as `parts`.
     """
     games = Games(outcomes, ranked=ranked, fixed=fixed, past=past)
-    model = fit_model(games, score)
+    model = fit_model(games, score) if parts is None else pool(parts, ranked, score)
     played, wins, places = _totals(games)
     lows, highs = win_rates.intervals(games, played=played, wins=wins)
     ahead, beats = _head_to_head(games)

@@ -22,7 +22,7 @@ from arena.rating.games import Deals, Floats, Games, Ints
 from arena.rating.win_rates import Z, student
 
 # A weak normal prior, which keeps a bot that never loses at a finite strength.
-_PRIOR_PRECISION = 0.25
+PRIOR_PRECISION = 0.25
 _CONVERGED = 1e-9
 _MOST_STEPS = 200
 _DENSE = 16  # A matrix with one cell in this many filled is quicker to multiply whole.
@@ -36,6 +36,13 @@ class Model(NamedTuple):
     counted: NDArray[np.bool_]  # whether it took part in any choice
 
 
+class Likelihood(NamedTuple):
+    """How well each set of log strengths x explains some games: exp(pull x - x precision x / 2)."""
+
+    precision: Floats
+    pull: Floats
+
+
 class _Choices(NamedTuple):
     bots: NDArray[np.intc]  # by member and choice, with the winners in row 0
     times: Floats | float  # how often each was made
@@ -45,20 +52,49 @@ def fit_model(games: Games, score: Score) -> Model:
     """Find the likeliest log strengths, and their covariance."""
     choices, deals = _gather(games, score)
     fitted = slice(games.fitted)
-    prior = _PRIOR_PRECISION * np.eye(games.fitted)
+    prior = PRIOR_PRECISION * np.eye(games.fitted)
+    logs, information = _likeliest(games, choices)
+    noise = _noise(games, score, choices, logs, deals)[fitted, fitted] + prior
+    root = np.linalg.solve(information + prior, np.linalg.cholesky(noise))
+    return Model(logs[fitted], covariance=root @ root.T, counted=deals[fitted] > 0)
+
+
+def likelihood(games: Games, score: Score) -> Likelihood:
+    """Sum up games at tables of one size, so that they can be joined to others.
+
+    It takes one measure of noise for all the bots, since each may have too few deals to give its
+    own, and never less than games with independent dice would have.
+    """
+    logs, information = _likeliest(games, _gather(games, score)[0])
+    squares, freedom, noise = 0.0, 0, 1.0
+    for deals in games:
+        appearances = _choices_in(deals, score, games.left_out)
+        surprises = _surprises(_chances(logs[deals.bot[appearances]]))
+        squares += float((deals.total(appearances, surprises) ** 2).sum())
+        freedom += len(deals.bot) - int(deals.deal[-1]) - 1
+        if score == "places":  # The choices within one game go together.
+            noise = (len(deals.finishers) + 1) / 3
+    if (spare := freedom - games.fitted + 1) > 0:
+        noise = max(noise, squares / information.trace() * freedom / spare)
+    logs = logs[: games.fitted]
+    return Likelihood(information / noise, (information @ logs + PRIOR_PRECISION * logs) / noise)
+
+
+def _likeliest(games: Games, choices: list[_Choices]) -> tuple[Floats, Floats]:
+    """Give the log strengths by index, and the information on the fitted ones."""
+    fitted = slice(games.fitted)
+    prior = PRIOR_PRECISION * np.eye(games.fitted)
     logs = np.zeros(games.indices)
     logs[games.left_out] = -np.inf
     for _ in range(_MOST_STEPS):  # Newton's method
         slope, information = _derivatives(choices, logs)
         curvature = information[fitted, fitted] + prior
-        step = np.linalg.solve(curvature, slope[fitted] - _PRIOR_PRECISION * logs[fitted])
+        step = np.linalg.solve(curvature, slope[fitted] - PRIOR_PRECISION * logs[fitted])
         size = np.abs(step).max(initial=0)
         logs[fitted] += step / max(size, 1)
         if size < _CONVERGED:
             break
-    noise = _noise(games, score, choices, logs, deals)[fitted, fitted] + prior
-    root = np.linalg.solve(curvature, np.linalg.cholesky(noise))
-    return Model(logs[fitted], covariance=root @ root.T, counted=deals[fitted] > 0)
+    return logs, information[fitted, fitted]
 
 
 def _choices_in(deals: Deals, score: Score, left_out: int) -> Ints:

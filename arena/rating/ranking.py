@@ -8,6 +8,7 @@ the fitted value. The contenders' fitted values are then drawn many times, as th
 allows. A bot's ranks in those draws give both its range of ranks and its chance of being strongest.
 """
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -38,8 +39,13 @@ class _Share(NamedTuple):
     high: float | None = None
 
 
-def rank(estimate: Estimate, bots: Sequence[int]) -> Ranking:
-    """Rank just these bots. One that the estimate doesn't cover is treated as having no games."""
+def rank(
+    estimate: Estimate, bots: Sequence[int], progress: Mapping[int, float] | None = None
+) -> Ranking:
+    """Rank just these bots. One that the estimate doesn't cover is treated as having no games.
+
+    A bot with more `progress` through a tournament's stages ranks higher, whatever its strength.
+    """
     wanted = set(bots)
     index = {bot: at for at, bot in enumerate(estimate.bots) if bot in wanted}
     played = {bot: at for bot, at in index.items() if estimate.log_strengths[at] is not None}
@@ -57,6 +63,8 @@ def rank(estimate: Estimate, bots: Sequence[int]) -> Ranking:
         last = 1 + len(contenders if bot in forfeiters else played)
         places[bot] = _Place(rank=last, low=last, high=last)
     shares |= dict.fromkeys(forfeiters, _Share(value=0.0, low=0.0, high=0.0))
+    if progress:
+        places = _by_progress(places, progress)
 
     order = sorted(bots, key=lambda bot: places[bot].rank)
     return Ranking(
@@ -68,6 +76,17 @@ def rank(estimate: Estimate, bots: Sequence[int]) -> Ranking:
         cycles=_cycles({bot: estimate.beats[index[bot]] for bot in order if bot in index}),
         games_factor=_games_factor(logs, covariance, p_first),
     )
+
+
+def _by_progress(places: Mapping[int, _Place], progress: Mapping[int, float]) -> dict[int, _Place]:
+    """Rank by progress first. A range of ranks is widened to hold the new rank."""
+    keys = {bot: (-progress[bot], place.rank) for bot, place in places.items()}
+    in_order = sorted(keys.values())
+    ranks = {bot: 1 + bisect_left(in_order, key) for bot, key in keys.items()}
+    return {
+        bot: _Place(ranks[bot], min(old.low, ranks[bot]), max(old.high, ranks[bot]), old.p_first)
+        for bot, old in places.items()
+    }
 
 
 def _row(bot: int, place: _Place, share: _Share, estimate: Estimate, at: int | None) -> Ranked:
