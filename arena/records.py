@@ -62,6 +62,7 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     rounds: tuple[Round, ...]
     places: tuple[int, ...]
     bank_seconds: float = 0.0  # each bot's time bank as the game began
+    stage: int = 1
 
     def to_line(self) -> str:
         """Write the game as one line of ASCII JSON, which is safe in any terminal and code page."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Iterable
 from random import Random
 
 from arena.perudo.deal import derive
@@ -26,6 +27,11 @@ def seed_of_deal_set(secret: str, deal_set: int) -> str:
 def schedule_random(seed: str, after_deal_set: int = 0) -> Random:
     label = f"schedule after {after_deal_set}" if after_deal_set else "schedule"
     return Random(derive(seed.encode(), label))
+
+
+def lots(seed: str, entrants: Iterable[int]) -> dict[int, bytes]:
+    """Draw a lot for each entrant, to part those who are level."""
+    return {entrant: derive(seed.encode(), f"lot {entrant}") for entrant in entrants}
 
 
 def deal_name(deal_set: int, game: int) -> str:

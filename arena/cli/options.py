@@ -33,7 +33,7 @@ from arena.workbench.home import at_home
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
-_OPPOSITES = {"independent_deals": "--duplicate-deals"}
+_OPPOSITES = {"independent_deals": "--duplicate-deals", "knockout": "--no-knockout"}
 
 
 class NumberRange(click.FloatRange):

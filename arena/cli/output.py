@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 import click
 import msgspec
 from rich.cells import cell_len, set_cell_size
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.measure import Measurement
 from rich.table import Table
 from rich.text import Text
@@ -79,8 +79,7 @@ def print_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
 
 
 class Name:
-    """A cell that gives way when the table is too wide. It keeps both its ends, which tell
-    similar names apart."""
+    """A cell that gives way when the table is too wide."""
 
     def __init__(self, name: str) -> None:
         self._name = text.one_line(name)
@@ -89,11 +88,15 @@ class Name:
         return Measurement(1, min(cell_len(self._name), _WIDEST_NAME))
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        name, width = self._name, options.max_width
-        if cell_len(name) > width:
-            end = set_cell_size(name[::-1], width // 3)[::-1]
-            name = f"{set_cell_size(name, max(width - width // 3 - 1, 0))}…{end}"
-        yield Text(name, no_wrap=True)
+        yield Text(shortened(self._name, options.max_width), no_wrap=True)
+
+
+def shortened(name: str, width: int) -> str:
+    """Fit a name into so many cells. It keeps both its ends, which tell similar names apart."""
+    if cell_len(name) <= width:
+        return name
+    end = set_cell_size(name[::-1], width // 3)[::-1]
+    return f"{set_cell_size(name, max(width - width // 3 - 1, 0))}…{end}"
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str | Name]]) -> None:
@@ -108,10 +111,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str | Name]]) -> 
         )
     for row in rows:
         table.add_row(*(Text(text.one_line(c)) if isinstance(c, str) else c for c in row))
+    print_drawing(table)
+
+
+def print_drawing(drawing: RenderableType) -> None:
     screen = console()
     screen.width = max(screen.width, 80)  # Better to wrap than to cut a number.
     with screen.capture() as drawn:
-        screen.print(table)
+        screen.print(drawing)
     click.echo("\n".join(line.rstrip() for line in drawn.get().splitlines()))
 
 

@@ -7,7 +7,9 @@ from time import monotonic
 
 from rich import progress as rich
 
+from arena import text
 from arena.cli import output
+from arena.formats.stages import Stage
 
 _LINES = 5
 _LONG_SECONDS, _QUIET_SECONDS = 1800, 60  # A long run has a line at once, and one each minute.
@@ -29,6 +31,14 @@ class Progress:
         if self._drawn is None or int(part * _LINES) > int(self._drawn * _LINES):
             output.note(f"Drawing up the schedule: {part:.0%}.")
         self._drawn, self._started = part, monotonic()
+
+    def stage(self, number: int, stage: Stage) -> None:
+        kind = ", in the bracket" * bool(stage.ties)
+        size = f"{text.counted(len(stage.entrants), 'bot')}, {text.counted(stage.games, 'game')}"
+        self._say(f"Stage {number}{kind}: {size}.")
+
+    def _say(self, line: str) -> None:
+        output.note(line)
 
     def played(self, games: int) -> None:
         if games <= self._shown:
@@ -56,6 +66,9 @@ class _Bar(Progress):
         self._bar.update(
             self._task, description=f"Drawing up the schedule: {part:.0%}", refresh=True
         )
+
+    def _say(self, line: str) -> None:
+        self._bar.console.print(line)  # above the bar
 
     def played(self, games: int) -> None:
         if monotonic() - self._drawn_at >= _BAR_SECONDS:

@@ -1,5 +1,6 @@
 """`ratings` and `head-to-head`."""
 
+from itertools import compress
 from math import ceil, floor
 
 import click
@@ -7,12 +8,13 @@ from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output
+from arena.cli.stages import print_stages
 from arena.rating.estimate import PROVISIONAL_GAMES
 from arena.results.leaderboard import HeadToHead, Leaderboard, Standing, Standings
 
 _WIDEST_MATRIX = 12  # columns
 _HEADER = (
-    *("rank", "<bot", "strength", "ranks", "best"),
+    *("rank", "<bot", "stage", "strength", "ranks", "best"),
     *("mean\nplace", "win\nrate", "rating", "games", "faults"),
 )
 _STRENGTH = {"places": "finishes ahead of", "wins": "wins rather than"}
@@ -48,8 +50,13 @@ def _print_table(board: Leaderboard) -> None:
     table, games = board.standings, text.counted(board.standings.played_games, "game")
     output.say(f"{board.competition.title}: {board.rules_and_seats}, {games}")
     output.say()
-    columns = None if any(bot.faults for bot in table.bots) else -1  # Names need the room.
-    output.print_table(_HEADER[:columns], (_row(bot)[:columns] for bot in table.bots))
+    if table.stages:
+        print_stages(table)
+    hidden = {"mean\nplace" if table.stages else "stage"}  # Names need the room.
+    hidden |= set() if any(bot.faults for bot in table.bots) else {"faults"}
+    shown = [heading not in hidden for heading in _HEADER]
+    rows = (list(compress(_row(bot), shown)) for bot in table.bots)
+    output.print_table(list(compress(_HEADER, shown)), rows)
     output.say()
     output.paragraph(
         f"Strength is how often a bot {_STRENGTH[table.score]} an opponent. Its interval and the "
@@ -60,6 +67,8 @@ def _print_table(board: Leaderboard) -> None:
             "Bots have met different opponents, perhaps at tables of different sizes. Strength "
             "allows for that, and mean place and win rate do not."
         )
+    if table.stages:
+        output.paragraph("Later stages have stronger opponents, which only strength allows for.")
     if any(bot.provisional for bot in table.bots):
         output.paragraph(f"? marks a provisional rank, with fewer than {PROVISIONAL_GAMES} games.")
     for remark in _remarks(table):
@@ -69,7 +78,7 @@ def _print_table(board: Leaderboard) -> None:
 def _row(bot: Standing) -> tuple[str | output.Name, ...]:
     name = output.Name(bot.name + f" v{bot.version}" * (bot.version > 1))
     if not bot.games:
-        return ("?", name, *"-" * 6, "0", "0")
+        return ("?", name, str(bot.stage), *"-" * 6, "0", "0")
     strength = "-"
     if bot.strength is not None:
         low, high = floor(100 * (bot.strength_low or 0)), ceil(100 * (bot.strength_high or 0))
@@ -78,6 +87,7 @@ def _row(bot: Standing) -> tuple[str | output.Name, ...]:
         *(
             f"{bot.rank}{'?' * bot.provisional}",
             name,
+            str(bot.stage),
             strength,
             bot.ranks,
             text.chance(bot.p_first),
@@ -91,13 +101,13 @@ def _remarks(table: Standings) -> list[str]:
     remarks = []
     if table.partial:
         remarks += [
-            f"These ratings are partial: {table.played_games:,} of {table.planned_games:,} games.",
+            f"These ratings are partial: {table.played_games:,} of "
+            f"{'at most ' * bool(table.stages)}{table.planned_games:,} games.",
             "The tournament was cancelled."
             if table.cancelled
             else f"If the run has stopped, finish it with {options.resume_command()}.",
         ]
-    if verdict := table.first_place.sentence():
-        remarks.append(verdict)
+    remarks += filter(None, (table.decided_by, table.verdict()))
     if table.complete and (more := table.first_place.more_games):
         remarks.append(f"To play them: `arena tournament --extend {more}`.")
     if table.against:

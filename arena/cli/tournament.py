@@ -25,6 +25,7 @@ from arena.tournament.dry_run import dry_run
 @options.setting_flags("bots", "against")
 @options.rules_and_limits
 @options.setting_flags("table_size", "games", "match_games", "independent_deals")
+@options.setting_flags("stages", "knockout", "tie_games")
 @options.setting_flags("rating", "score", "seed", "name", "workers")
 @options.cluster
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
@@ -51,13 +52,14 @@ def tournament(
     form: str,
     **flags: object,
 ) -> None:
-    """Play a round-robin and print the rating table.
+    """Play a round-robin, stages or a bracket, and print the rating table.
 
     A TOML file may hold the same settings as the flags. Flags win over the file.
 
     \b
     Example:
       arena tournament --table-size 2 --games 1000
+      arena tournament --stages auto
       arena tournament contest.toml
     """
     _refuse_clashes(file, flags, resume, extend is not None, dry, number)
@@ -129,9 +131,10 @@ def _dry_run(settings: Settings, check: bool, form: str) -> None:
     elif form == "csv":
         output.print_csv(found.__struct_fields__, [astuple(found)])
     else:
+        most, each = ("up to ", "on average") if drafted.setup.staging else ("", "for each")
         output.say(
             f"{text.counted(found.bots, 'bot')} at {found.table_size} seats: "
-            f"{found.games:,} games, {found.games_per_bot:,} for each, "
+            f"{most}{found.games:,} games, {found.games_per_bot:,} {each}, "
             f"in {found.matches:,} matches of {found.match_games}."
         )
         output.say(
@@ -146,6 +149,7 @@ def _watching(sandboxed: bool, begun: Competition, bots: int) -> Iterator[Progre
     try:
         output.note(
             f"Tournament {begun.number}: {bots} bots at {begun.setup.table_size} seats, "
+            f"{'up to ' * bool(begun.stages)}"
             f"{text.counted(begun.games - begun.played_games, 'game')} to play."
         )
         output.note(f"Seed hash: {begun.seed_hash}")

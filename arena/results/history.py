@@ -194,6 +194,7 @@ class History:
             seeds=bot_seeds,
             rounds=rounds,
             places=game.places,
+            stage=competition.stage_of(match.number),
         )
 
     def _competition(self, competition_id: int) -> Competition:

@@ -6,10 +6,12 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from arena import text
+from arena.formats.stages import reached
 from arena.perudo.options import describe_rules
 from arena.rating.estimate import PROVISIONAL_GAMES, SETTLED, Ranked
 from arena.rating.tally import Tally
-from arena.results import ratings
+from arena.results import course, ratings
+from arena.results.course import StageLine
 from arena.store import bots, entrants
 from arena.store.bots import Version
 from arena.store.competitions import Competition
@@ -40,6 +42,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     strength_high: float | None
     mean_place: float | None
     provisional: bool
+    stage: int | None  # the last that it reached, if there are stages
 
     @property
     def ranks(self) -> str:
@@ -85,10 +88,34 @@ class Standings(Struct, frozen=True, kw_only=True):
     cancelled: bool
     void_games: int
     set_aside: list[SetAside]
+    knockout: bool
+    stages: list[StageLine]
+    decided_by: str | None
 
     @property
     def partial(self) -> bool:
         return self.played_games < self.planned_games
+
+    @property
+    def winner(self) -> str | None:
+        """The bot that won the bracket, once it is over."""
+        final = self.stages[-1].ties if self.complete and self.stages else []
+        return next((side.name for tie in final for side in tie.bots if side.through), None)
+
+    @property
+    def tie_rule(self) -> str:
+        point = "opponent that it outlasts" if self.score == "places" else "game that it wins"
+        return (
+            f"A bot gets a point for each {point}. If points are level, the bot with more wins is "
+            "ahead, and then the better seed."
+        )
+
+    def verdict(self) -> str | None:
+        """Say how sure first place is. A bracket has a winner, who may not be the strongest."""
+        if not self.winner:
+            return self.first_place.sentence()
+        chance = text.chance(self.bots[0].p_first)
+        return f"{self.winner} won the bracket. Its chance of being the strongest is {chance}."
 
 
 class HeadToHead(Struct, frozen=True):
@@ -118,9 +145,12 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
 
     ranked = ratings.ranked(tx, competition)
     summary = ratings.summary_of(tx, competition, list(ranked), may_lag)
-    ranking = rank(summary.estimate, list(ranked))
+    progress = course.progress(competition, summary)
+    ranking = rank(summary.estimate, list(ranked), progress)
+    stage = reached([plan.stage for plan in competition.stages])
     rows = [
-        _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally())) for row in ranking.rows
+        _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally()), stage.get(row.bot))
+        for row in ranking.rows
     ]
     entered = entrants.of(tx, competition, ranked if competition.is_ladder else None)
     if competition.is_ladder:
@@ -130,6 +160,8 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     aside = [one for one in entered.values() if competition.is_ladder and one.set_aside]
     # A tournament's count is its progress, and a ladder's only says what its figures rest on.
     played = summary.played_games - summary.void_games * competition.is_ladder
+    names = {number: one.version.name for number, one in entered.items()}
+    stages, staging = course.stage_lines(competition, summary, names), competition.setup.staging
     standings = Standings(
         tournament=competition.number,
         complete=competition.complete,
@@ -141,12 +173,16 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
         disqualified=disqualified,
         rating_system=competition.setup.rating,
         against=[entered[number].version.name for number in entrants.fixed(tx, competition)],
-        first_place=_first_place(rows, ranking.games_factor),
+        # More games against the same few finalists may never settle it, so no number is given.
+        first_place=_first_place(rows, None if staging else ranking.games_factor),
         bots=rows,
         score=summary.score,
         cancelled=competition.cancelled,
         void_games=summary.void_games,
         set_aside=[SetAside(one.version.name, str(one.set_aside)) for one in aside],
+        knockout=bool(staging and staging.bracket),
+        stages=stages,
+        decided_by=course.decided_by(competition, stages),
     )
     cycles = [[ranked[bot].name for bot in cycle] for cycle in ranking.cycles]
     return Leaderboard(
@@ -154,13 +190,14 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     )
 
 
-def _row(ranked: Ranked, bot: Version, tally: Tally) -> Standing:
+def _row(ranked: Ranked, bot: Version, tally: Tally, stage: int | None) -> Standing:
     figures = {name: value for name, value in asdict(ranked).items() if name != "bot"}
     return Standing(
         name=bot.name,
         version=bot.number,
         rating=tally.rating,
         provisional=tally.games < PROVISIONAL_GAMES,
+        stage=stage,
         **asdict(tally),
         **figures,
     )

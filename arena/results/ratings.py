@@ -20,6 +20,7 @@ from time import time
 from msgspec.structs import replace
 
 from arena.rating.tally import Outcome, Tally, add_games, by_table
+from arena.results.stages import StagedGames
 from arena.store import bots, competitions, entrants, games, matches, summaries
 from arena.store.bots import Version
 from arena.store.competitions import Competition
@@ -122,6 +123,7 @@ def is_up_to_date(
     """Say whether it has every game. A bot may have left since, or joined and not yet played."""
     return (
         (summary.played_games, summary.score) == (competition.played_games, competition.setup.score)
+        and len(summary.stage_games) == len(competition.stages)
         and set(summary.disqualified) == entrants.disqualified(tx, competition.id)
         and not matches.played_by(tx, competition, set(competing) - summary.tallies.keys())
     )
@@ -135,7 +137,14 @@ def summarise(tx: Transaction, competition: Competition, competing: Sequence[int
     unrated = matches.every(tx, competition, competition.rated_matches, played=True)
     for _, after in tallies_after_each(tx, competition, unrated):
         tallies |= after
-    outcomes, past = _evidence(tx, competition, competing, out)
+    staged = StagedGames(tx, competition)
+    if competition.stages:
+        estimate = staged.estimate(competing, out)
+    else:
+        outcomes, past = _evidence(tx, competition, competing, out)
+        fixed = entrants.fixed(tx, competition)
+        estimate = fit(outcomes, competing, fixed, past, competition.setup.score)
+    rounds = (number for number, stage in enumerate(staged.stages, 1) if stage.ties)
     void = matches.numbered(tx, competition, matches.played_by(tx, competition, out))
     return Summary(
         made_at=time(),
@@ -144,9 +153,9 @@ def summarise(tx: Transaction, competition: Competition, competing: Sequence[int
         score=competition.setup.score,
         disqualified=sorted(out),
         tallies={bot: tallies.get(bot, Tally()) for bot in competing},
-        estimate=fit(
-            outcomes, competing, entrants.fixed(tx, competition), past, competition.setup.score
-        ),
+        estimate=estimate,
+        ties={number: staged.scores(number) for number in rounds},
+        stage_games=staged.played_games(),
     )
 
 

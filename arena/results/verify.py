@@ -1,12 +1,13 @@
 """Checks a stored competition against its seeds and the rules, and names what was altered."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import takewhile
 
 from msgspec.structs import astuple
 
 from arena import seeds
+from arena.formats import stages
 from arena.perudo import replay
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
@@ -15,6 +16,7 @@ from arena.rating.tally import Tally
 from arena.records import unpack_play
 from arena.results import ratings
 from arena.results.seals import seal
+from arena.results.stages import StagedGames
 from arena.store import bots, entrants, games, matches, reports, summaries
 from arena.store.bots import Version
 from arena.store.competitions import Competition
@@ -50,10 +52,11 @@ def problems(
         planned += (competition.matches - stored) * plan.design.match_games
     missing = sorted(set(range(1, stored + 1)) - found)
     yield from (f"Match {number} is missing." for number in missing)
-    if competition.dropped_games:  # Some of the rows are no longer among its games.
+    if competition.dropped_games or competition.stages:  # Its rows and its games differ.
         planned = competition.games
     if not missing and (planned, played) != (competition.games, competition.played_games):
         yield f"{competition.title} miscounts its games: {played} of {planned} are played."
+    yield from _stage_problems(tx, competition)
     yield from _rating_problems(tx, competition, field)
 
 
@@ -69,8 +72,7 @@ def _has_its_files(tx: Transaction, bot: Version) -> bool:
 def _match_problems(
     tx: Transaction, competition: Competition, field: Mapping[int, Entrant], match: StoredMatch
 ) -> Iterator[str]:
-    seats = len(match.seating) if competition.is_ladder else competition.setup.table_size
-    if not len(match.seating) == len(field.keys() & match.seating) == seats > 1:
+    if not _is_possible(competition, field.keys(), match):
         yield f"Match {match.number} has an impossible seating."
         return
     seated = [field[entrant].version for entrant in match.seating]
@@ -84,6 +86,29 @@ def _match_problems(
         if flaw := _flaw(competition, seated, game, charged):
             yield f"Game {game_id} was altered: {flaw}."
     yield from (f"Game {game_id} is not part of a played match." for game_id in stored)
+
+
+def _is_possible(competition: Competition, field: Set[int], match: StoredMatch) -> bool:
+    seated = sorted(match.seating)
+    seats = len(seated) if competition.is_ladder else competition.setup.table_size
+    if competition.stages:
+        stage = competition.stages[competition.stage_of(match.number) - 1].stage
+        field = field & set(stage.entrants)
+        if stage.ties:  # A tie may be short of a full table.
+            seats = len(seated) if seated in map(sorted, stage.ties) else 0
+    return len(seated) == len(field & set(seated)) == seats > 1
+
+
+def _stage_problems(tx: Transaction, tournament: Competition) -> Iterator[str]:
+    """Draw each stage again from the games before it."""
+    for count, plan in enumerate(tournament.stages):
+        if count and not plan.is_extension and plan.method == stages.METHOD:
+            try:
+                drawn = StagedGames(tx, tournament, count).next_stage(set(plan.disqualified))
+            except DamagedError:
+                return  # The game has been named.
+            if drawn != plan.stage:
+                yield f"Stage {count + 1} is not what the games before it give."
 
 
 def _flaw(
@@ -146,7 +171,8 @@ def _summary_is_sound(tx: Transaction, competition: Competition) -> bool:
             return True
         fresh = ratings.summarise(tx, competition, list(stored.tallies))
         tallies = map(_alike, stored.tallies.values(), fresh.tallies.values())
-        return agree(stored.estimate, fresh.estimate) and all(tallies)
+        counts = (stored.ties, stored.stage_games) == (fresh.ties, fresh.stage_games)
+        return agree(stored.estimate, fresh.estimate) and all(tallies) and counts
     except (DamagedError, ValueError, TypeError):
         return False
 

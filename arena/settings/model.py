@@ -66,6 +66,16 @@ def _packages(value: object) -> list[str]:
     return sorted({normalised(name) for name in _names(value) if name})
 
 
+def _cuts(value: object) -> object:
+    if isinstance(value, str) and _word(value) in ("auto", "none"):
+        return "auto" if _word(value) == "auto" else []
+    items = text.comma_separated(str(value)) if type(value) in (str, int) else value
+    sizes = convert([_number(item) for item in convert(items, list)], list[int], strict=False)
+    if sizes != sorted(set(sizes), reverse=True):
+        raise ValueError("A cut leaves fewer bots.")
+    return sizes
+
+
 def _pairs(value: object) -> dict[str, object]:
     if not isinstance(value, dict):
         items = convert([value] if isinstance(value, str) else value, list[str])
@@ -104,6 +114,10 @@ _Packages = Annotated[
     tuple[Annotated[str, Meta(pattern=r"\A[a-z0-9]+(-[a-z0-9]+)*\Z")], ...],
     _Spelling(_packages, 'the names that pip installs them by, such as "scipy", with no versions'),
 ]
+_Cuts = Annotated[
+    Literal["auto"] | tuple[Annotated[int, Meta(ge=2)], ...],
+    _Spelling(_cuts, "auto, or the sizes to cut the field to, largest first, such as 16, 8, 4"),
+]
 _Pairs = Annotated[dict[str, object], _Spelling(_pairs, "KEY=VALUE, such as dice=3")]
 
 
@@ -122,10 +136,18 @@ class Settings(Struct, frozen=True, kw_only=True):
         | None
     ) = None
     games: Annotated[
-        _Whole, Meta(ge=1, le=10_000_000), Help("N", "The least that each bot plays.")
+        _Whole,
+        Meta(ge=1, le=10_000_000),
+        Help("N", "The least that each bot plays, or the mean over stages."),
     ] = 400
     match_games: (
         Annotated[_Whole, Meta(ge=1, le=10_000), Help("N", "Games in a match.", "10 at most")]
+        | None
+    ) = None
+    stages: Annotated[_Cuts, Help("auto|16,8,4", "Cut the field, and play on.", "none")] = ()
+    knockout: Annotated[_Switch, Help(None, "End in a seeded bracket.")] = False
+    tie_games: (
+        Annotated[_Whole, Meta(ge=1, le=1_000_000), Help("N", "Games in each tie.", "by --games")]
         | None
     ) = None
     independent_deals: Annotated[

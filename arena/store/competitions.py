@@ -1,5 +1,6 @@
 """Competitions: the tournaments, and a ladder for each set of rules and limits."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -10,7 +11,9 @@ from sqlalchemy import Row, Select, func, insert, select, update
 from arena import __version__, seeds
 from arena.errors import Remedy, UsageError
 from arena.formats.fixed_opponents import FixedOpponents
+from arena.formats.knockout import Ties
 from arena.formats.round_robin import RoundRobin
+from arena.formats.stages import METHOD, Stage, Staging
 from arena.perudo.rules import Rules
 from arena.rating.estimate import Score
 from arena.referee.faults import Limits
@@ -18,7 +21,7 @@ from arena.store.database import Transaction
 from arena.store.schema import competitions, matches
 from arena.store.values import DamagedError, now, split
 
-Design = RoundRobin | FixedOpponents
+Design = RoundRobin | FixedOpponents | Ties
 
 
 class Setup(Struct, frozen=True, kw_only=True):
@@ -35,16 +38,33 @@ class Setup(Struct, frozen=True, kw_only=True):
     sampled: bool = False  # Some combinations of bots play more than others.
     package_versions: dict[str, str] = {}  # of `limits.packages`; on a ladder, the latest
     offered_modules: tuple[str, ...] = ()  # all that packages have ever given a ladder's bots
+    staging: Staging | None = None
 
 
 class Plan(Struct, frozen=True, kw_only=True):
-    """All that decides, with the seed, a tournament's matches or those of its latest extension."""
+    """All that decides, with the seed, a tournament's matches, or a stage's or an extension's."""
 
     design: Design
     entrants: list[int]  # by their numbers in the design
     matches_before: int
     deal_sets_before: int
     first_game: int
+
+
+class StagePlan(Struct, frozen=True, kw_only=True):
+    """A stage, with what it takes to draw it again as a check."""
+
+    stage: Stage
+    matches_before: int
+    first_game: int
+    disqualified: list[int]  # when it was drawn
+    is_extension: bool
+    method: int = METHOD
+
+    @property
+    def matches(self) -> range:
+        first = self.matches_before + 1
+        return range(first, first + self.stage.design.matches)
 
 
 class Competition(Struct, frozen=True):
@@ -62,7 +82,8 @@ class Competition(Struct, frozen=True):
     rated_matches: int
     cancelled: bool
     dropped_games: int
-    plan: Plan | None
+    plan: Plan | None  # the latest
+    stages: list[StagePlan]
     # It stands for one batch of an older ladder, which is read as a tournament of its own.
     is_batch: bool = False
 
@@ -81,6 +102,16 @@ class Competition(Struct, frozen=True):
     @property
     def complete(self) -> bool:
         return not self.is_ladder and self.played_games == self.games
+
+    @property
+    def is_being_extended(self) -> bool:
+        if self.stages:
+            return self.stages[-1].is_extension
+        return bool(self.plan and self.plan.matches_before)
+
+    def stage_of(self, match: int) -> int:
+        """Give the number of the stage that a match belongs to, from 1."""
+        return sum(one.matches_before < match for one in self.stages) or 1
 
     def awaits(self, match: int) -> bool:
         """Say whether a match with this number is still to be played, if it hasn't been."""
@@ -165,15 +196,39 @@ def add_plan(
 ) -> Competition:
     """Add a design's matches after the present ones, which use so many `deal_sets`."""
     first_game = reserve(tx, competition.id, design.matches, design.matches * design.match_games)
-    plan = Plan(
-        design=design,
-        entrants=entrants,
+    _set_plan(tx, competition, design, entrants, deal_sets, first_game)
+    return by_id(tx, competition.id)
+
+
+def add_stage(
+    tx: Transaction,
+    competition: Competition,
+    stage: Stage,
+    deal_sets: int,
+    disqualified: Iterable[int],
+) -> Competition:
+    """Add a stage's matches after the present ones. If it is finished, they are an extension.
+
+    The first stage counts in the most games that all of them may take. So the tournament is
+    unfinished between stages, and no game's id depends on what else is played meanwhile.
+    """
+    assert competition.setup.staging
+    extends = bool(competition.stages) and competition.complete
+    if competition.stages and not extends:
+        reserve(tx, competition.id, stage.design.matches, 0)
+        first_game = competition.stages[-1].first_game + competition.stages[-1].stage.games
+    else:
+        games = stage.games if extends else competition.setup.staging.most_games
+        first_game = reserve(tx, competition.id, stage.design.matches, games)
+    added = StagePlan(
+        stage=stage,
         matches_before=competition.matches,
-        deal_sets_before=deal_sets,
         first_game=first_game,
+        disqualified=sorted(disqualified),
+        is_extension=extends,
     )
-    setup = replace(competition.setup, sampled=competition.setup.sampled or design.sampled)
-    _update(tx, competition.id, plan=_json(plan), setup=_json(setup))
+    _set_plan(tx, competition, stage.design, stage.entrants, deal_sets, first_game)
+    _update(tx, competition.id, stages=_json([*competition.stages, added]))
     return by_id(tx, competition.id)
 
 
@@ -200,11 +255,30 @@ def cancel(tx: Transaction, competition_id: int) -> None:
     _update(tx, competition_id, cancelled=True)
 
 
-def drop_extension(tx: Transaction, competition: Competition, last_match: int) -> None:
+def end_early(tx: Transaction, competition: Competition, last_match: int) -> None:
     """End a tournament with the games that it has. `last_match` is the last that has a row."""
     dropped = competition.dropped_games + competition.games - competition.played_games
     counts = {"matches": last_match, "games": competition.played_games, "dropped_games": dropped}
     _update(tx, competition.id, plan=None, **counts)
+
+
+def _set_plan(
+    tx: Transaction,
+    competition: Competition,
+    design: Design,
+    entrants: list[int],
+    deal_sets: int,
+    first_game: int,
+) -> None:
+    plan = Plan(
+        design=design,
+        entrants=entrants,
+        matches_before=competition.matches,
+        deal_sets_before=deal_sets,
+        first_game=first_game,
+    )
+    setup = replace(competition.setup, sampled=competition.setup.sampled or design.sampled)
+    _update(tx, competition.id, plan=_json(plan), setup=_json(setup))
 
 
 def _essence(setup: Setup) -> Setup:
@@ -225,7 +299,7 @@ def _update(tx: Transaction, competition_id: int, **values: object) -> None:
     tx.execute(update(competitions).where(competitions.c.id == competition_id).values(**values))
 
 
-def _json(value: Struct) -> str:
+def _json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
@@ -235,8 +309,9 @@ def _read(tx: Transaction, query: Select[*tuple[Any, ...]]) -> list[Competition]
 
 def _from_row(row: Row[*tuple[Any, ...]]) -> Competition:
     try:
-        setup, plan = msgspec.json.decode(row.setup), msgspec.json.decode(row.plan or "null")
         columns = {str(name): value for name, value in row._asdict().items()}
-        return msgspec.convert({**columns, "setup": setup, "plan": plan}, Competition)
+        for name in ("setup", "plan", "stages"):
+            columns[name] = msgspec.json.decode(columns[name] or "null")
+        return msgspec.convert(columns, Competition)
     except (msgspec.DecodeError, ValueError, TypeError):
         raise DamagedError(f"Tournament {row.number}" if row.number else "The ladder") from None

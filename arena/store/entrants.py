@@ -149,7 +149,8 @@ def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
     """Give a version's rating in each finished tournament, dated by the tournament's start."""
     where = schema.competitions.c
     query = select(where.started_at, *_TALLY).select_from(entrants.join(schema.competitions))
-    finished = (where.number.is_not(None), where.rated_matches == where.matches)
+    rated = (where.rated_matches == where.matches, where.played_games == where.games)
+    finished = (where.number.is_not(None), *rated)
     query = query.where(entrants.c.version_id == version_id, entrants.c.games > 0, *finished)
     rows = [(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]
     return [Point(at, tally.games, tally.rating) for at, tally in rows]

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -83,9 +83,12 @@ competitions = Table(
     Column("number", Integer),  # a tournament's; a ladder has none
     Column("current", Boolean, nullable=False, server_default=false()),  # true of one ladder
     Column("cancelled", Boolean, nullable=False, server_default=false()),
-    # The games of cancelled extensions. They are not among `games`, but their ids stay reserved.
+    # The games that cancelled extensions and stages did not use. They are not among `games`, but
+    # their ids stay reserved.
     Column("dropped_games", BigInteger, nullable=False, server_default="0"),
     Column("plan", Text),  # JSON: how to draw up the matches that have no row yet
+    # JSON: the plan of each stage that has been drawn, if it is played in stages
+    Column("stages", Text, nullable=False, server_default="[]"),
     Index("ix_competitions_number", "number", unique=True),
 )
 

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import delete, insert, select
 
+from arena.formats.knockout import TieScore
 from arena.rating.estimate import METHOD, Estimate
 from arena.rating.tally import Tally
 from arena.store.competitions import Competition
@@ -22,6 +23,8 @@ class Summary(Struct, frozen=True):
     disqualified: list[int]
     tallies: dict[int, Tally]  # of the ranked entrants
     estimate: Estimate
+    ties: dict[int, list[TieScore]] = {}  # by the number of a bracket's stage
+    stage_games: list[int] = []  # that each stage has played
 
 
 def get(tx: Transaction, competition: Competition) -> Summary | None:

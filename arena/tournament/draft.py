@@ -15,9 +15,10 @@ from arena.referee.seats import default_table_size, seatable
 from arena.settings.model import Settings
 from arena.store import bots, competitions, owners
 from arena.store.bots import Bot, Version
-from arena.store.competitions import Design, Setup
+from arena.store.competitions import Setup
 from arena.store.database import Database
 from arena.tournament.field import Field, choose_field
+from arena.tournament.staging import staging_for
 
 MAX_MATCHES = 5_000_000
 
@@ -25,7 +26,7 @@ MAX_MATCHES = 5_000_000
 class Draft(Struct, frozen=True, kw_only=True):
     name: str | None
     setup: Setup
-    design: Design
+    design: RoundRobin | FixedOpponents  # of its first stage, if it has stages
     seed: str
     field: list[Version | Submission]  # by their numbers in the schedule
     submissions: list[Submission]
@@ -49,9 +50,13 @@ def draft(
     seats = _table_size(settings, len(field.entrants))
     # Too few fixed opponents fill the table with copies of themselves.
     against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))
-    design = design_for(
-        len(field.entrants), len(against), seats, settings.games, settings.match_games
-    )
+    if staging := staging_for(settings, len(field.entrants), seats, warn):
+        design: RoundRobin | FixedOpponents = staging.first_design()
+        _refuse_excess(staging.most_games // staging.match_games)
+    else:
+        design = design_for(
+            len(field.entrants), len(against), seats, settings.games, settings.match_games
+        )
     submissions = _sound_submissions(
         field, replace(settings, table_size=seats), sandboxed, check, warn
     )
@@ -66,6 +71,7 @@ def draft(
         rating=settings.rating,
         score=settings.score,
         against=len(against),
+        staging=staging,
     )
     return Draft(
         name=settings.name,
@@ -79,18 +85,22 @@ def draft(
 
 def design_for(
     entrants: int, against: int, seats: int, games: int, match_games: int | None
-) -> Design:
+) -> RoundRobin | FixedOpponents:
     design = (
         FixedOpponents.sized(entrants, against, seats, games, match_games)
         if against
         else RoundRobin.sized(entrants, seats, games, match_games)
     )
-    if design.matches > MAX_MATCHES:
+    _refuse_excess(design.matches)
+    return design
+
+
+def _refuse_excess(matches: int) -> None:
+    if matches > MAX_MATCHES:
         raise UsageError(
-            f"That is {design.matches:,} matches, and the most is {MAX_MATCHES:,}",
+            f"That is {matches:,} matches, and the most is {MAX_MATCHES:,}",
             "ask for fewer games, or for more games in a match.",
         )
-    return design
 
 
 def _table_size(settings: Settings, entrants: int) -> int:

@@ -65,15 +65,17 @@ def dry_run(
             seconds.append(play(length) if whole else one * length)
             games += length if whole else 1
     at_once = min(workers or usable_cores(), usable_cores(), design.matches)
+    staging = draft.setup.staging
+    matches = staging.most_games // length if staging else design.matches
     return DryRun(
         bots=entrants,
         table_size=design.table_size,
-        matches=design.matches,
+        matches=matches,
         match_games=length,
-        games=design.matches * length,
-        games_per_bot=design.games_per_bot,
+        games=matches * length,
+        games_per_bot=(staging or design).games_per_bot,
         workers=at_once,
-        seconds=round(fmean(seconds) * design.matches / at_once, 1),
+        seconds=round(fmean(seconds) * matches / at_once, 1),
         trial_games=games,
         trial_bots=sum(bot < entrants for bot in seen),
     )

@@ -1,7 +1,7 @@
 """Plays the matches that a tournament lacks.
 
-The seed decides every match, with its games' ids, and nothing depends on the order in which they
-finish. So a run that was stopped can be resumed to the same end.
+The seed and the results of earlier stages decide every match, with its games' ids, and nothing
+depends on the order in which they finish. So a run that was stopped can be resumed to the same end.
 """
 
 import logging
@@ -16,7 +16,9 @@ from arena import seeds
 from arena.errors import ArenaError
 from arena.execution.machines import Machines
 from arena.formats.base import PlannedMatch, Schedule
+from arena.formats.stages import Stage
 from arena.results import ratings
+from arena.results.stages import StagedGames
 from arena.running import Run, archives_in
 from arena.store import competitions, entrants, matches
 from arena.store.competitions import Competition, Plan
@@ -36,6 +38,9 @@ class CancelledError(ArenaError):
 class Progress(Protocol):
     def drawing(self, part: float) -> None:
         """Show how much of a long schedule is drawn up, from 0 to 1."""
+
+    def stage(self, number: int, stage: Stage) -> None:
+        """Show that a stage begins, or goes on."""
 
     def played(self, games: int) -> None: ...
 
@@ -58,12 +63,38 @@ def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> 
             with watch(tournament, len(field) - setup.against) as progress:
                 left = tournament.games - tournament.played_games
                 log.info("%s: %d games to play", tournament.label, left)
-                schedule = Schedule(_unplayed(database, tournament, progress))
-                run = Run(database, tournament, field, machines.sandboxed)
-                for saved in run.play(schedule, workers):
-                    progress.played(_require_on(saved.competition, tournament).played_games)
+                while not tournament.complete:
+                    if tournament.stages:
+                        progress.stage(len(tournament.stages), tournament.stages[-1].stage)
+                    schedule = Schedule(_unplayed(database, tournament, progress))
+                    run = Run(database, tournament, field, machines.sandboxed)
+                    for saved in run.play(schedule, workers):
+                        progress.played(_require_on(saved.competition, tournament).played_games)
+                    if not tournament.stages or tournament.is_being_extended:
+                        break
+                    tournament = database.patiently(partial(_move_on, database, tournament))
                 database.patiently(lambda: ratings.catch_up(database, tournament.id))
     return _still_on(database, tournament)
+
+
+def _move_on(database: Database, earlier: Competition) -> Competition:
+    """Follow a stage that has been played with the next one, or else end the tournament."""
+    while True:
+        with database.read() as tx:
+            now = competitions.by_id(tx, earlier.id)
+            if now.complete or len(now.stages) > len(earlier.stages):
+                return now  # It used every game, or an outage hid that this step was taken.
+            out = entrants.disqualified(tx, now.id)
+            stage = StagedGames(tx, now).next_stage(out)
+        # The fit is slow, so it holds no lock, and is done again if a bot was disqualified.
+        with database.write() as tx:
+            now = _require_on(competitions.by_id(tx, now.id), earlier)
+            if entrants.disqualified(tx, now.id) != out:
+                continue
+            if stage:
+                return competitions.add_stage(tx, now, stage, matches.last_deal_set(tx, now), out)
+            competitions.end_early(tx, now, now.matches)
+            return competitions.by_id(tx, now.id)
 
 
 def _unplayed(

@@ -7,9 +7,12 @@ from msgspec.structs import replace
 
 from arena import seeds
 from arena.errors import ArenaError, Remedy
+from arena.formats.round_robin import RoundRobin
+from arena.formats.stages import Stage
 from arena.programs.program import Program
 from arena.results import ratings
 from arena.results.choose import choose_tournament
+from arena.results.stages import StagedGames
 from arena.sandbox import packages
 from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
@@ -42,6 +45,8 @@ def new(database: Database, draft: Draft, sandboxed: bool, warn: Callable[[str],
             field = [bot if isinstance(bot, Version) else added[bot.name] for bot in draft.field]
             created = competitions.add_tournament(tx, draft.name, setup, draft.seed, sandboxed)
             entrants.add(tx, created.id, dict(enumerate(field)))
+            if setup.staging:
+                return competitions.add_stage(tx, created, setup.staging.first_stage(), 0, ())
             return competitions.add_plan(tx, created, draft.design, list(range(len(field))), 0)
 
     return Ready(setup, [bot.program for bot in draft.field], store)
@@ -65,7 +70,8 @@ def resume(database: Database, number: int | None) -> Ready:
 def extend(database: Database, number: int | None, games: int) -> Ready:
     """Give each bot of that tournament, or the latest, at least so many games on fresh deals.
 
-    The seed is public by now, but the bots' versions were fixed while it was secret.
+    The seed is public by now, but the bots' versions were fixed while it was secret. After stages
+    only the finalists play, with the next best in place of any that were disqualified.
     """
     with database.read() as tx:
         tournament = choose_tournament(tx, number)
@@ -79,12 +85,23 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
         raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
     if len(playing) < setup.table_size or not ranked:
         raise ArenaError("Too few bots are left to fill a table", Remedy.REQUALIFY)
-    design = design_for(len(ranked), setup.against, setup.table_size, games, setup.match_games)
+    if setup.staging and setup.staging.bracket:
+        cause = f"{tournament.title} ended in a bracket, whose result stands"
+        raise ArenaError(cause, Remedy.START_TOURNAMENT)
+    if setup.staging:
+        with database.read() as tx:
+            rows = StagedGames(tx, tournament).table(field.keys() - ranked.keys())
+        playing = [row.bot for row in rows[: len(tournament.stages[-1].stage.entrants)]]
+    count = len(playing) - setup.against
+    design = design_for(count, setup.against, setup.table_size, games, setup.match_games)
 
     def store() -> Competition:
         with database.write() as tx:
             if competitions.by_id(tx, tournament.id).matches != tournament.matches:
                 raise ArenaError(f"Another process has just extended {tournament.label}.")
+            if setup.staging and isinstance(design, RoundRobin):
+                stage, out = Stage(design, playing), field.keys() - ranked.keys()
+                return competitions.add_stage(tx, tournament, stage, dealt, out)
             return competitions.add_plan(tx, tournament, design, playing, dealt)
 
     return Ready(setup, [field[number].version.program for number in playing], store)
@@ -98,8 +115,8 @@ def cancel(database: Database, number: int) -> Competition:
     with database.write() as tx:
         tournament = choose_tournament(tx, number)
         _require_unfinished(tournament, "cancel")
-        if tournament.plan and tournament.plan.matches_before:
-            competitions.drop_extension(tx, tournament, matches.last_number(tx, tournament))
+        if tournament.is_being_extended:
+            competitions.end_early(tx, tournament, matches.last_number(tx, tournament))
         else:
             competitions.cancel(tx, tournament.id)
         tournament = competitions.by_id(tx, tournament.id)

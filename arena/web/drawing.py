@@ -5,6 +5,7 @@ from math import ceil, floor
 
 from msgspec import Struct
 
+from arena.results.course import StageLine
 from arena.results.leaderboard import Standing
 from arena.results.profile import VersionFacts
 
@@ -55,6 +56,14 @@ def strength_scale(rows: Sequence[Standing]) -> tuple[float, float]:
     ends = [end for row in rows for end in (row.strength_low, row.strength_high) if end is not None]
     low, high = floor(10 * min(ends, default=0)) / 10, ceil(10 * max(ends, default=1)) / 10
     return low, high - low or 1
+
+
+def rounds_to_come(last: StageLine) -> list[int]:
+    """Count the ties in each round of a bracket after this one."""
+    counts = [len(last.ties)]
+    while counts[-1] > 1:
+        counts.append(counts[-1] // last.feeders)
+    return counts[1:]
 
 
 def shade(share: float) -> str:

@@ -11,7 +11,7 @@ from arena.analysis import replay
 from arena.contest import private, tokens
 from arena.languages.registry import LANGUAGES
 from arena.programs.starters import starter_path
-from arena.results import listing, profile
+from arena.results import course, listing, profile
 from arena.results.choose import featured
 from arena.results.history import History
 from arena.web import guard
@@ -57,6 +57,15 @@ def past(site: TheSite, viewer: Viewer) -> Response:
 def tournament(site: TheSite, viewer: Viewer, number: Id) -> Response:
     board, drawn = site.board(number, ladder=False)
     return page(site, "board", viewer=viewer, board=board, drawn=drawn, latest=None)
+
+
+@router.get("/tournaments/{number}/stages/{stage}/ties/{tie}")
+def tie(site: TheSite, viewer: Viewer, number: Id, stage: Id, tie: Id) -> Response:
+    board = site.board(number, ladder=False)[0]
+    games = site.read(lambda tx: course.tie_games(tx, board.competition, stage, tie))
+    line = board.standings.stages[stage - 1]
+    shown = {"board": board, "stage": line, "tie": line.ties[tie - 1], "games": games}
+    return page(site, "tie", 200, viewer=viewer, **shown)
 
 
 @router.get("/bot")

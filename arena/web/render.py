@@ -30,6 +30,12 @@ class Links:
     def download(self, number: int) -> str:
         return f"/games/{number}/download"
 
+    def tournament(self, number: int) -> str:
+        return f"/tournaments/{number}"
+
+    def tie(self, tournament: int | None, stage: int, tie: int) -> str:
+        return f"/tournaments/{tournament}/stages/{stage}/ties/{tie}"
+
 
 class DiskLinks(Links):
     live = False
@@ -48,6 +54,12 @@ class DiskLinks(Links):
 
     def download(self, number: int) -> str:
         return f"game-{number}.jsonl"
+
+    def tournament(self, number: int) -> str:
+        return self.home
+
+    def tie(self, tournament: int | None, stage: int, tie: int) -> str:
+        return f"tie-{stage}-{tie}.html"
 
 
 class Renderer:

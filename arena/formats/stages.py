@@ -1,0 +1,236 @@
+"""A tournament in stages: how large each is, and who plays in it, given the results so far.
+
+The first stage is a round-robin of everyone. Each later one is a round-robin of the best of them,
+or a round of a bracket. The round-robins share a budget of games.
+"""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import accumulate
+from math import ceil, comb, gcd, log2
+from typing import Self
+
+from msgspec import Struct
+
+from arena.formats import knockout
+from arena.formats.base import MATCH_GAMES
+from arena.formats.knockout import Ties, TieScore
+from arena.formats.round_robin import RoundRobin
+from arena.rating.estimate import Part, Ranked
+from arena.rating.tally import Outcome, by_table
+
+# Raise it when the same games would give another stage, so that `verify` trusts the older ones.
+METHOD = 1
+# Stricter than settled, since looking after every stage gives luck several chances.
+STOP_AT = 0.99
+_KEPT_CHANCE = 0.99  # of winning, which a cut leaves in the field if it can
+# So many bots stay, since a few opponents say too little of how a bot does against them all.
+_FEWEST_KEPT = 8
+_FEWEST_STAGES = 3
+_GOOD_TABLES = 4  # for each bot in the first stage
+_FULL_LAPS = 0.8  # Every combination plays if that spends this much of a stage's share.
+_AUTO_BRACKET = 8
+GOOD_TIE_GAMES = 100
+
+
+class Stage(Struct, frozen=True):
+    design: RoundRobin | Ties
+    entrants: list[int]  # by their numbers in the design
+
+    @property
+    def games(self) -> int:
+        return self.design.matches * self.design.match_games
+
+    @property
+    def ties(self) -> list[list[int]]:
+        ties = self.design.ties if isinstance(self.design, Ties) else []
+        return [[self.entrants[at] for at in tie] for tie in ties]
+
+    def part(self, outcomes: Iterable[Outcome]) -> Part:
+        """Prepare a round-robin's games for the fit."""
+        assert isinstance(self.design, RoundRobin)
+        every_neighbour = self.design.laps * self.design.tables_per_bot >= len(self.entrants) - 1
+        return Part(self.entrants, outcomes if every_neighbour else by_table(outcomes))
+
+
+class Staging(Struct, frozen=True, kw_only=True):
+    """All that decides a tournament's stages, but for the results. It is stored as JSON."""
+
+    table_size: int
+    match_games: int
+    sizes: tuple[int, ...]  # of the round-robins, from the first
+    auto: bool = False  # The results then decide the later sizes, and may end it early.
+    budget: int  # games, for the round-robins
+    bracket: int = 0  # So many bots go into a bracket.
+    tie_games: int = 0
+
+    @classmethod
+    def sized(
+        cls,
+        bots: int,
+        seats: int,
+        games: int,
+        cuts: Sequence[int] | None,
+        *,
+        ends_in_bracket: bool = False,
+        match_games: int | None = None,
+        tie_games: int | None = None,
+    ) -> Self:
+        """Plan a tournament with these `cuts`, or with None to choose them.
+
+        With no cuts at all, `games` is what each bot plays before the bracket. Otherwise it is the
+        budget, and `most_games` exceeds it only if it is too small for the stages.
+        """
+        auto = cuts is None and not ends_in_bracket
+        sizes = (bots, *(_halvings(bots, seats, ends_in_bracket) if cuts is None else cuts))
+        bracket = sizes[-1] if ends_in_bracket else 0
+        if cuts is not None and not cuts:
+            seeding = RoundRobin.sized(bots, seats, games, match_games)
+            length, budget = seeding.match_games, seeding.matches * seeding.match_games
+            tie_games = _round_up(tie_games or max(games, GOOD_TIE_GAMES), seats * length)
+        else:
+            sizes, turns = sizes[:-1] or sizes if bracket else sizes, bots * games
+            ties = knockout.contested_ties(bracket, seats) if bracket else []
+            for_ties = sum(ties) * tie_games if tie_games else turns // 2 * bool(ties)
+            share = (turns - for_ties) // len(sizes) // bots
+            length = match_games or _length(bots, seats, games, share)
+            lap = seats * length
+            if ties:
+                tie_games = _round_up(tie_games or for_ties // sum(ties) // lap * lap or 1, lap)
+            least = sum(_least_games(size, seats, length) for size in sizes)
+            budget = max((turns - sum(ties) * (tie_games or 0)) // seats, least)
+        return cls(
+            table_size=seats,
+            match_games=length,
+            sizes=sizes,
+            auto=auto,
+            budget=budget,
+            bracket=bracket,
+            tie_games=tie_games or 0,
+        )
+
+    @property
+    def most_games(self) -> int:
+        return self.budget + len(self._contested) * self.tie_games
+
+    @property
+    def games_per_bot(self) -> int:
+        """The most that the bots play, on average."""
+        turns = self.budget * self.table_size + sum(self._contested) * self.tie_games
+        return ceil(turns / self.sizes[0])
+
+    def first_design(self) -> RoundRobin:
+        return self._design([], self.sizes[0])
+
+    def first_stage(self) -> Stage:
+        return Stage(self.first_design(), list(range(self.sizes[0])))
+
+    def next_stage(self, played: Sequence[Stage], rows: Sequence[Ranked]) -> Stage | None:
+        """Draw the stage after those round-robins from the table, unless the tournament is over."""
+        order = [row.bot for row in rows]
+        if len(played) < len(self.sizes) and len(order) >= self.table_size:
+            if self.auto and rows[0].p_first >= STOP_AT:
+                return None
+            size = self._contenders(played, rows) if self.auto else self.sizes[len(played)]
+            design = self._design(played, min(size, len(order)))
+            return Stage(design, order[: design.bots])
+        if not self.bracket or len(order) < 2:
+            return None
+        seeds = order[: self.bracket]
+        return self._round(seeds, knockout.first_ties(len(seeds), self.table_size))
+
+    def next_round(
+        self, last: Stage, scores: Sequence[TieScore], ranked: Container[int]
+    ) -> Stage | None:
+        """Draw the bracket's next round, unless the last was the final."""
+        assert isinstance(last.design, Ties)
+        if last.design.is_final:
+            return None
+        through = [
+            finishing_order(tie, score, ranked)[: last.design.through]
+            for tie, score in zip(last.ties, scores, strict=True)
+        ]
+        going_on = {bot for tie in through for bot in tie}
+        seeds = [bot for bot in last.entrants if bot in going_on]
+        numbered = [[seeds.index(bot) for bot in tie] for tie in through]
+        return self._round(seeds, knockout.next_ties(numbered, self.table_size))
+
+    @property
+    def _contested(self) -> list[int]:
+        return knockout.contested_ties(self.bracket, self.table_size) if self.bracket else []
+
+    def _contenders(self, played: Sequence[Stage], rows: Sequence[Ranked]) -> int:
+        """Count those who can still win, up to as many as the next stage was planned for."""
+        chances = [row.p_first for row in rows[: len(played[-1].entrants)]]
+        enough = _KEPT_CHANCE * sum(chances)
+        count = 1 + sum(total < enough for total in accumulate(chances))
+        return min(max(count, self.sizes[-1]), self.sizes[len(played)])
+
+    def _design(self, played: Sequence[Stage], bots: int) -> RoundRobin:
+        """Give a stage an even share of what is left, or less if the later ones need it."""
+        seats, length = self.table_size, self.match_games
+        left = self.budget - sum(stage.games for stage in played)
+        later = self.sizes[len(played) + 1 :]
+        most = left - sum(_least_games(size, seats, length) for size in later)
+        while _least_games(bots, seats, length) > most:  # An unplanned size may cost more.
+            bots -= 1
+        return _within(bots, seats, length, min(left // (1 + len(later)), most))
+
+    def _round(self, entrants: list[int], ties: list[list[int]]) -> Stage:
+        return Stage(Ties(ties, self.table_size, self.match_games, self.tie_games), entrants)
+
+
+def finishing_order(tie: Sequence[int], score: TieScore, ranked: Container[int]) -> list[int]:
+    """Put a tie's bots in order. A disqualified one is struck out, and the others move up."""
+    return [tie[at] for at in score.order() if tie[at] in ranked]
+
+
+def reached(stages: Sequence[Stage]) -> dict[int, int]:
+    """Give the last stage that each bot reached, from 1."""
+    return {bot: number for number, stage in enumerate(stages, 1) for bot in stage.entrants}
+
+
+def progress(stages: Sequence[Stage], scores: Sequence[TieScore]) -> Mapping[int, float]:
+    """Measure how far each bot got. `scores` are the last stage's, if it is over."""
+    far: dict[int, float] = dict(reached(stages))
+    last = stages[-1]
+    if scores and isinstance(last.design, Ties) and last.design.is_final:
+        for place, at in enumerate(scores[0].order(), 1):
+            far[last.ties[0][at]] += 1 / place
+    return far
+
+
+def _halvings(bots: int, seats: int, to_a_bracket: bool) -> list[int]:
+    """Choose cuts that about halve the field each time."""
+    last = min(bots, max(_AUTO_BRACKET if to_a_bracket else _FEWEST_KEPT, seats))
+    cuts = max(ceil(log2(bots / last)), 1 if to_a_bracket else _FEWEST_STAGES - 1)
+    return [round(bots * (last / bots) ** (cut / cuts)) for cut in range(1, cuts + 1)]
+
+
+def _length(bots: int, seats: int, games: int, first_share: int) -> int:
+    """Choose a match's length: a round-robin's, unless the first stage then has too few tables."""
+    tables = _round_up(_GOOD_TABLES, _step(bots, seats))
+    usual = RoundRobin.sized(bots, seats, games).match_games
+    return max(min(usual, MATCH_GAMES, first_share // (tables * seats)), 1)
+
+
+def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
+    """Find a round-robin of nearly so many games and no more, or else the smallest one."""
+    every, step = comb(bots - 1, seats - 1), _step(bots, seats)
+    tables = max(games // (bots * length), _step(bots, seats))
+    if tables // every * every >= _FULL_LAPS * tables:
+        return RoundRobin(bots, seats, length, tables // every, every)
+    laps = ceil(tables / every)
+    return RoundRobin(bots, seats, length, laps, max(tables // laps // step, 1) * step)
+
+
+def _least_games(bots: int, seats: int, length: int) -> int:
+    return _step(bots, seats) * bots * length
+
+
+def _step(bots: int, seats: int) -> int:
+    """Give the fewest tables for each bot whose seats add up to whole tables."""
+    return seats // gcd(bots, seats)
+
+
+def _round_up(value: int, step: int) -> int:
+    return ceil(value / step) * step
