@@ -26,6 +26,7 @@ class RoundRobin(Struct, frozen=True, tag="round_robin"):
     match_games: int
     laps: int
     tables_per_bot: int  # in one lap
+    mixed: bool = False  # A table's bots change neighbours from match to match, as well as seats.
 
     @classmethod
     def sized(cls, bots: int, seats: int, games: int, match_games: int | None = None) -> Self:
@@ -65,9 +66,16 @@ class RoundRobin(Struct, frozen=True, tag="round_robin"):
         for start in range(0, len(tables), per_lap):
             for turn in range(self.table_size):
                 for index, table in enumerate(tables[start : start + per_lap], start):
-                    number, seating = next(numbers), table[turn:] + table[:turn]
+                    number, seating = next(numbers), self._seating(table, turn)
                     deal_set = index + 1 if duplicate_deals else number
                     yield PlannedMatch(number, seating, deal_set, self.match_games)
+
+    def _seating(self, table: Table, turn: int) -> Table:
+        if not self.mixed:
+            return table[turn:] + table[:turn]
+        # Williams's Latin square, whose first row is 0, 1, -1, 2, -2 and so on.
+        steps = ((seat + 1) // 2 * (1 if seat % 2 else -1) for seat in range(len(table)))
+        return tuple(table[(turn + step) % len(table)] for step in steps)
 
     def _lap(self, random: Random, progress: Drawing) -> list[Table]:
         progress(0)

@@ -23,8 +23,6 @@ METHOD = 1
 # Stricter than settled, since looking after every stage gives luck several chances.
 STOP_AT = 0.99
 _KEPT_CHANCE = 0.99  # of winning, which a cut leaves in the field if it can
-# So many bots stay, since a few opponents say too little of how a bot does against them all.
-_FEWEST_KEPT = 8
 _FEWEST_STAGES = 3
 _GOOD_TABLES = 4  # for each bot in the first stage
 _FULL_LAPS = 0.8  # Every combination plays if that spends this much of a stage's share.
@@ -49,7 +47,9 @@ class Stage(Struct, frozen=True):
         """Prepare a round-robin's games for the fit."""
         assert isinstance(self.design, RoundRobin)
         every_neighbour = self.design.laps * self.design.tables_per_bot >= len(self.entrants) - 1
-        return Part(self.entrants, outcomes if every_neighbour else by_table(outcomes))
+        return Part(
+            self.entrants, outcomes if every_neighbour else by_table(outcomes, any_order=True)
+        )
 
 
 class Staging(Struct, frozen=True, kw_only=True):
@@ -159,11 +159,15 @@ class Staging(Struct, frozen=True, kw_only=True):
         return knockout.contested_ties(self.bracket, self.table_size) if self.bracket else []
 
     def _contenders(self, played: Sequence[Stage], rows: Sequence[Ranked]) -> int:
-        """Count those who can still win, up to as many as the next stage was planned for."""
+        """Count those who can still win, but keep to the planned size or the one after it.
+
+        A deeper cut would leave too few opponents to show how a bot does against them all.
+        """
         chances = [row.p_first for row in rows[: len(played[-1].entrants)]]
         enough = _KEPT_CHANCE * sum(chances)
         count = 1 + sum(total < enough for total in accumulate(chances))
-        return min(max(count, self.sizes[-1]), self.sizes[len(played)])
+        planned = self.sizes[len(played) : len(played) + 2]
+        return min(max(count, planned[-1]), planned[0])
 
     def _design(self, played: Sequence[Stage], bots: int) -> RoundRobin:
         """Give a stage an even share of what is left, or less if the later ones need it."""
@@ -200,8 +204,8 @@ def progress(stages: Sequence[Stage], scores: Sequence[TieScore]) -> Mapping[int
 
 
 def _halvings(bots: int, seats: int, to_a_bracket: bool) -> list[int]:
-    """Choose cuts that about halve the field each time."""
-    last = min(bots, max(_AUTO_BRACKET if to_a_bracket else _FEWEST_KEPT, seats))
+    """Choose cuts that about halve the field each time, down to one table or a bracket."""
+    last = min(bots, max(_AUTO_BRACKET, seats) if to_a_bracket else seats)
     cuts = max(ceil(log2(bots / last)), 1 if to_a_bracket else _FEWEST_STAGES - 1)
     return [round(bots * (last / bots) ** (cut / cuts)) for cut in range(1, cuts + 1)]
 
@@ -218,9 +222,9 @@ def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
     every, step = comb(bots - 1, seats - 1), _step(bots, seats)
     tables = max(games // (bots * length), _step(bots, seats))
     if tables // every * every >= _FULL_LAPS * tables:
-        return RoundRobin(bots, seats, length, tables // every, every)
+        return RoundRobin(bots, seats, length, tables // every, every, mixed=True)
     laps = ceil(tables / every)
-    return RoundRobin(bots, seats, length, laps, max(tables // laps // step, 1) * step)
+    return RoundRobin(bots, seats, length, laps, max(tables // laps // step, 1) * step, mixed=True)
 
 
 def _least_games(bots: int, seats: int, length: int) -> int:

@@ -22,7 +22,9 @@ from arena.rating.games import Deals, Floats, Games, Ints
 from arena.rating.win_rates import Z, student
 
 # A weak normal prior, which keeps a bot that never loses at a finite strength.
-PRIOR_PRECISION = 0.25
+_PRIOR_PRECISION = 0.25
+# A likelihood is taken as normal about a fit with this prior, which a few games can't drag far.
+_STEADYING = 2.0
 _CONVERGED = 1e-9
 _MOST_STEPS = 200
 _DENSE = 16  # A matrix with one cell in this many filled is quicker to multiply whole.
@@ -52,8 +54,8 @@ def fit_model(games: Games, score: Score) -> Model:
     """Find the likeliest log strengths, and their covariance."""
     choices, deals = _gather(games, score)
     fitted = slice(games.fitted)
-    prior = PRIOR_PRECISION * np.eye(games.fitted)
-    logs, information = _likeliest(games, choices)
+    prior = _PRIOR_PRECISION * np.eye(games.fitted)
+    logs, information = _likeliest(games, choices, _PRIOR_PRECISION)
     noise = _noise(games, score, choices, logs, deals)[fitted, fitted] + prior
     root = np.linalg.solve(information + prior, np.linalg.cholesky(noise))
     return Model(logs[fitted], covariance=root @ root.T, counted=deals[fitted] > 0)
@@ -65,31 +67,34 @@ def likelihood(games: Games, score: Score) -> Likelihood:
     It takes one measure of noise for all the bots, since each may have too few deals to give its
     own, and never less than games with independent dice would have.
     """
-    logs, information = _likeliest(games, _gather(games, score)[0])
-    squares, freedom, noise = 0.0, 0, 1.0
+    logs, information = _likeliest(games, _gather(games, score)[0], _STEADYING)
+    squares, freedom, all_freedom, noise = 0.0, 0, 0, 1.0
     for deals in games:
         appearances = _choices_in(deals, score, games.left_out)
         surprises = _surprises(_chances(logs[deals.bot[appearances]]))
         squares += float((deals.total(appearances, surprises) ** 2).sum())
         freedom += len(deals.bot) - int(deals.deal[-1]) - 1
+        all_freedom += deals.finishers[1:].size
         if score == "places":  # The choices within one game go together.
             noise = (len(deals.finishers) + 1) / 3
+    # The fit takes up some of the scatter of the deals, and a smaller part of that of the games.
     if (spare := freedom - games.fitted + 1) > 0:
-        noise = max(noise, squares / information.trace() * freedom / spare)
+        unbias = freedom / spare * (1 - (games.fitted - 1) / all_freedom)
+        noise = max(noise, squares / information.trace() * unbias)
     logs = logs[: games.fitted]
-    return Likelihood(information / noise, (information @ logs + PRIOR_PRECISION * logs) / noise)
+    return Likelihood(information / noise, (information @ logs + _STEADYING * logs) / noise)
 
 
-def _likeliest(games: Games, choices: list[_Choices]) -> tuple[Floats, Floats]:
+def _likeliest(games: Games, choices: list[_Choices], precision: float) -> tuple[Floats, Floats]:
     """Give the log strengths by index, and the information on the fitted ones."""
     fitted = slice(games.fitted)
-    prior = PRIOR_PRECISION * np.eye(games.fitted)
+    prior = precision * np.eye(games.fitted)
     logs = np.zeros(games.indices)
     logs[games.left_out] = -np.inf
     for _ in range(_MOST_STEPS):  # Newton's method
         slope, information = _derivatives(choices, logs)
         curvature = information[fitted, fitted] + prior
-        step = np.linalg.solve(curvature, slope[fitted] - PRIOR_PRECISION * logs[fitted])
+        step = np.linalg.solve(curvature, slope[fitted] - precision * logs[fitted])
         size = np.abs(step).max(initial=0)
         logs[fitted] += step / max(size, 1)
         if size < _CONVERGED:

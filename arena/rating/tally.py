@@ -17,8 +17,8 @@ class Outcome(Struct, frozen=True, gc=False):
     game: int = 0  # with `deal_set`, it names the deal
 
 
-def by_table(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
-    """Mark all the games of one table, in all its rotations, as one deal.
+def by_table(outcomes: Iterable[Outcome], any_order: bool = False) -> Iterator[Outcome]:
+    """Mark all the games of one table, in all its rotations or in `any_order`, as one deal.
 
     Neighbours matter so much that where tables are only a sample, the luck of the draw outweighs
     that of the dice.
@@ -27,7 +27,8 @@ def by_table(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     for outcome in outcomes:
         seating = outcome.seating
         first = seating.index(min(seating))
-        table = tables.setdefault(seating[first:] + seating[:first], len(tables))
+        key = tuple(sorted(seating)) if any_order else seating[first:] + seating[:first]
+        table = tables.setdefault(key, len(tables))
         yield Outcome(seating, outcome.places, outcome.forfeits, table)
 
 
