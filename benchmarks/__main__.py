@@ -7,7 +7,7 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import cluster, growth, ladder, load, rig, simulations, speed
+from benchmarks import classroom, cluster, finals, growth, ladder, load, rig, simulations, speed
 
 BENCHMARKS = {
     measure.__name__: measure
@@ -29,6 +29,7 @@ BENCHMARKS = {
             simulations.duplicate_deals,
             simulations.streaks,
         ),
+        *(finals.stages, classroom.real_stages),
     )
 }
 
