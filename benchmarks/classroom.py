@@ -24,14 +24,19 @@ _CHANGES = (
     ("cautious", "view.bid.face) + 0.5", 0.0, 2.0),
     ("honest", "view.bid.face)) < 0.5", 0.4, 0.9),
 )
+_FAVOURITE = """
+import expert, reader
+def play(view):
+    return (reader if view.seed % 7 else expert).play(view)
+"""
 # Seats, the budget, and the games and the match's length in the round-robin that gives the truth.
-_CASES = ((2, 236, 2360, 10), (4, 160, 2400, 4))
+_CASES = ((2, 236, 2360, 10), (4, 160, 1920, 4))
 
 
-def real_stages(runs: int = 10) -> Iterator[Figure]:
+def real_stages(runs: int = 8) -> Iterator[Figure]:
     """Finds the strongest bot by a long round-robin, and counts how often shorter events do."""
     blank = Path("classroom.db")
-    rig.timed(blank, "submit", "--no-check", samples_folder() / "reader.py", *_write_bots())
+    rig.timed(blank, "submit", "--no-check", _write_favourite(), *_write_bots())
     for seats, games, long, length in _CASES:
         size = ("--table-size", seats)
         best, sure = _winner(blank, "truth", *size, "--games", long, "--match-games", length)
@@ -44,6 +49,15 @@ def real_stages(runs: int = 10) -> Iterator[Figure]:
             wrong = sum(name != best and chance >= 0.95 for name, chance in found)
             basis = f"{seats} seats, {games} games, {runs} runs, {wrong} settled wrongly"
             yield Figure(f"runs won by {best} in {kind}", sum(n == best for n, _ in found), basis)
+
+
+def _write_favourite() -> Path:
+    """Write a bot that is a little ahead of the rest, who are too alike to have a clear best."""
+    folder = Path(shutil.copytree(samples_folder() / "champion", "favourite"))
+    (folder / "bot.py").rename(folder / "expert.py")
+    shutil.copy(samples_folder() / "reader.py", folder)
+    (folder / "bot.py").write_text(_FAVOURITE)
+    return folder
 
 
 def _write_bots() -> Iterator[Path]:
