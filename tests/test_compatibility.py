@@ -31,9 +31,9 @@ def test_its_games_and_ratings_are_whole(arena, release):
 
 
 def test_its_unfinished_tournament_resumes_to_the_same_games(arena, release):
-    assert not arena.json("ratings")["complete"]
+    assert not arena.json("ratings", "--tournament", 2)["complete"]
     arena("tournament", "--resume")
-    assert holds(arena.export(), lines(release / "resumed.jsonl"))
+    assert holds(arena.export("--tournament", 2), lines(release / "resumed.jsonl"))
 
 
 def test_its_bot_still_plays(arena, release):
@@ -57,3 +57,11 @@ def test_its_sources_and_builds_are_whole(arena, folder):
     assert [{str(path): path.read_text() for path in written}] == lines(folder / "sources.json")
     played = arena.json("tournament", "--bots", "built,nested", "--games", 2)
     assert [bot["faults"] for bot in played["bots"]] == [0, 0]
+
+
+@pytest.mark.parametrize("folder", FIXTURES[4:], ids=lambda path: path.name)
+def test_its_stages_and_bracket_are_whole(arena, folder):
+    shutil.copy(folder / "arena.db", "arena.db")
+    assert holds(arena.json("ratings", "--tournament", 3), *lines(folder / "stages.json"))
+    assert holds(arena.export("--tournament", 3), lines(folder / "staged.jsonl"))
+    assert "intact" in arena("verify", "--tournament", 3).stdout

@@ -5,7 +5,7 @@ or a round of a bracket. The round-robins share a budget of games.
 """
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import ceil, comb, gcd, log2
 from typing import Self
 
@@ -33,6 +33,12 @@ GOOD_TIE_GAMES = 100
 class Stage(Struct, frozen=True):
     design: RoundRobin | Ties
     entrants: list[int]  # by their numbers in the design
+
+    def __post_init__(self) -> None:
+        design = self.design
+        seated = chain(*design.ties) if isinstance(design, Ties) else range(design.bots)
+        if sorted(seated) != list(range(len(self.entrants))):
+            raise ValueError("A stage seats each of its entrants once.")
 
     @property
     def games(self) -> int:
@@ -221,10 +227,11 @@ def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
     """Find a round-robin of nearly so many games and no more, or else the smallest one."""
     every, step = comb(bots - 1, seats - 1), _step(bots, seats)
     tables = max(games // (bots * length), _step(bots, seats))
-    if tables // every * every >= _FULL_LAPS * tables:
-        return RoundRobin(bots, seats, length, tables // every, every, mixed=True)
     laps = ceil(tables / every)
-    return RoundRobin(bots, seats, length, laps, max(tables // laps // step, 1) * step, mixed=True)
+    sampled = tables // laps // step * step  # tables in each lap
+    if tables // every * every >= min(_FULL_LAPS * tables, laps * sampled):
+        return RoundRobin(bots, seats, length, tables // every, every, mixed=True)
+    return RoundRobin(bots, seats, length, laps, sampled, mixed=True)
 
 
 def _least_games(bots: int, seats: int, length: int) -> int:

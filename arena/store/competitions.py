@@ -87,6 +87,11 @@ class Competition(Struct, frozen=True):
     # It stands for one batch of an older ladder, which is read as a tournament of its own.
     is_batch: bool = False
 
+    def __post_init__(self) -> None:
+        field = self.setup.staging.sizes[0] if self.setup.staging and self.matches else 0
+        if {bot for one in self.stages for bot in one.stage.entrants} != set(range(field)):
+            raise ValueError("The stages are not those of its field.")
+
     @property
     def is_ladder(self) -> bool:
         return self.number is None

@@ -57,7 +57,7 @@ def test_an_export_has_the_public_fields_and_duplicate_deals(samples):
     games = samples.export()
     assert " ".join(games[0]) == (
         "format id tournament match game match_games deal move_seconds rules bots versions "
-        "seeds rounds places bank_seconds"
+        "seeds rounds places bank_seconds stage"
     )
     assert [game["id"] for game in games] == list(range(1, len(games) + 1))
     by_deal = defaultdict(list)

@@ -65,6 +65,15 @@ def test_a_killed_worker_and_a_late_joiner_change_nothing(samples, dask):
     assert "starts on late" in log
 
 
+def test_stages_and_a_bracket_end_as_they_do_on_one_machine(samples, dask):
+    flags = ("--stages", "5,3", "--knockout", "--games", 60, "--rule", "dice=2")
+    expected = unbroken(samples, *flags)
+    dask.scheduler()
+    dask.worker("only", threads=2)
+    finish(spawn(*RUN, *flags, "--cluster", dask.address))
+    assert results(samples) == expected
+
+
 def test_no_worker_is_blamed_for_twin_bots_a_temp_cleaner_or_a_damaged_database(samples, dask):
     samples("submit", "--no-check", write_bot(name="twin.py"), write_bot(name="other twin.py"))
     flags = ("--games", 90, "--bots", "odds,twin,other twin,reader", "--table-size", 2)
