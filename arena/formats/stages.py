@@ -18,7 +18,8 @@ from arena.formats.round_robin import RoundRobin
 from arena.rating.estimate import Part, Ranked
 from arena.rating.tally import Outcome, by_table
 
-# Raise it when the same games would give another stage, so that `verify` trusts the older ones.
+# Raise it when a change here or to the estimate would draw another stage from the same games.
+# `verify` then takes the older stages as they are.
 METHOD = 1
 # Stricter than settled, since looking after every stage gives luck several chances.
 STOP_AT = 0.99

@@ -11,10 +11,13 @@ from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, Turn
 from arena.records import GameRecord
+from arena.results.course import StageLine, TieLine, TieSide
 from arena.settings.model import KEYS
 from arena.tournament.dry_run import DryRun
 from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
+
+STAGED = (StageLine, TieLine, TieSide)
 
 
 @pytest.mark.parametrize("name", command_line.list_commands(None))
@@ -43,6 +46,7 @@ def test_every_command_and_flag(name):
         ("workbench.md", [name for name in dir(arena.bot.State) if name[0] != "_"]),
         ("reference.md", Comparison.__struct_fields__ + DryRun.__struct_fields__),
         ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
+        ("reference.md", [name for kind in STAGED for name in kind.__struct_fields__]),
         ("writing-a-bot.md", Hello.__struct_fields__),
         ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),
     ],
