@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from random import Random
 from statistics import fmean
+from typing import Literal
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def stages(runs: int = 600) -> Iterator[Figure]:
 def _trial(field: "Field", games: int) -> dict[str, float]:
     truth = field.strengths
     best, true_ranks = truth.argmax(), (-truth).argsort().argsort() + 1
-    rows, played = field.in_stages(games, None)
+    rows, played = field.in_stages(games, "auto")
     held = [(row.strength_low or 0) <= truth[row.bot] <= (row.strength_high or 0) for row in rows]
     settled = rows[0].p_first >= SETTLED
     return {
@@ -87,9 +88,11 @@ class Field:
             for game, row in enumerate(rows)
         ]
 
-    def in_stages(self, games: int, cuts: Sequence[int] | None) -> tuple[list[Ranked], int]:
+    def in_stages(
+        self, games: int, cuts: Sequence[int] | Literal["auto"]
+    ) -> tuple[list[Ranked], int]:
         """Play a tournament in stages, and give its table and the games that it took."""
-        staging, bots = Staging.sized(self.bots, self.seats, games, cuts), range(self.bots)
+        staging, bots = Staging.within_budget(self.bots, self.seats, games, cuts), range(self.bots)
         stages, played = [staging.first_stage()], list[list[Outcome]]()
         while True:
             design = stages[-1].design

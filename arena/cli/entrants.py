@@ -133,6 +133,10 @@ def grades(number: int | None, ladder: bool) -> None:
     output.note(
         f"From: {board.competition.title}{', which is unfinished' * board.standings.partial}."
     )
+    if board.standings.stages:
+        output.warn(
+            "Later stages have stronger opponents, so go by rank or strength, not win rate."
+        )
 
 
 @click.command()

@@ -110,6 +110,8 @@ def _remarks(table: Standings) -> list[str]:
     remarks += filter(None, (table.decided_by, table.verdict()))
     if table.complete and (more := table.first_place.more_games):
         remarks.append(f"To play them: `arena tournament --extend {more}`.")
+    elif table.complete and table.stages and not (table.knockout or table.first_place.settled):
+        remarks.append("`arena tournament --extend N` gives each finalist N more games.")
     if table.against:
         remarks.append(f"Every entrant played against {', '.join(table.against)}.")
     if table.rating_system != "trueskill":

@@ -149,7 +149,7 @@ def _watching(sandboxed: bool, begun: Competition, bots: int) -> Iterator[Progre
     try:
         output.note(
             f"Tournament {begun.number}: {bots} bots at {begun.setup.table_size} seats, "
-            f"{'up to ' * bool(begun.stages)}"
+            f"{'up to ' * (bool(begun.stages) and not begun.is_being_extended)}"
             f"{text.counted(begun.games - begun.played_games, 'game')} to play."
         )
         output.note(f"Seed hash: {begun.seed_hash}")

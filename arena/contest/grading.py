@@ -21,9 +21,10 @@ from arena.store.database import Transaction
 from arena.store.values import DamagedError
 
 _FROM_THE_TABLE = ("rank", "rank_low", "rank_high", "rating", "games", "wins", "faults")
+_ALSO_FROM_IT = ("win_rate_low", "win_rate_high", "strength", "stage")
 COLUMNS = (
     *("owner", "status", "bot", "version", "uploaded_at", "by_organiser", *_FROM_THE_TABLE),
-    *("win_rate", "win_rate_low", "win_rate_high"),
+    *("win_rate", *_ALSO_FROM_IT),
 )
 # What a copy may differ in: comments and spacing. A comment that is never closed runs to the end.
 _IN_PYTHON = rb'(?s:""".*?(?:"""|\Z))|#.*|\s'
@@ -49,7 +50,7 @@ def grades(tx: Transaction, table: Standings) -> Iterator[list[object]]:
             cells["uploaded_at"] = theirs[-1].at
             cells["status"] = "disqualified" if owner in disqualified else "did not play"
         if row and row.games:
-            cells |= {name: getattr(row, name) for name in (*_FROM_THE_TABLE, *COLUMNS[-2:])}
+            cells |= {name: getattr(row, name) for name in (*_FROM_THE_TABLE, *_ALSO_FROM_IT)}
             cells |= {"status": "played", "win_rate": round(row.wins / row.games, 4)}
         yield [cells.get(name) for name in COLUMNS]
 

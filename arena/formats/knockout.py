@@ -7,6 +7,7 @@ through is a bye, and plays nothing. Within a round, bots are numbered in the or
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from math import ceil
 from random import Random
 from typing import ClassVar
 
@@ -26,7 +27,7 @@ class Ties(Struct, frozen=True, tag="ties"):
     ties: list[list[int]]
     table_size: int
     match_games: int
-    tie_games: int  # at a full table. A shorter one plays as many of them as its rotations allow.
+    tie_games: int  # the least
     sampled: ClassVar[bool] = False
 
     @property
@@ -72,7 +73,7 @@ class Ties(Struct, frozen=True, tag="ties"):
     def _matches_of(self, tie: Sequence[int]) -> int:
         if len(tie) <= self.through:
             return 0
-        return self.tie_games // (self.match_games * len(tie)) * len(tie)
+        return games_in_tie(len(tie), self.tie_games, self.match_games) // self.match_games
 
 
 class TieScore(Struct, frozen=True):
@@ -89,12 +90,24 @@ class TieScore(Struct, frozen=True):
         return sorted(bots, key=lambda at: (-self.points[at], -self.wins[at]))
 
 
+def games_in_tie(bots: int, least: int, match_games: int) -> int:
+    """Round a tie's games up, so that every bot gets every seat's dice."""
+    return ceil(least / (bots * match_games)) * bots * match_games
+
+
 def first_ties(bots: int, seats: int) -> list[list[int]]:
     """Spread the seeds so that the best meet last, and get the byes and the short tables."""
-    ties, feeders = [list(range(bots))], _feeders(seats)
-    while max(map(len, ties)) > seats:
-        ties = [part for tie in ties for part in _snake(tie, feeders)]
-    return ties
+    count = 1
+    while count * seats < bots:
+        count *= _feeders(seats)
+    even = bots // count * count
+    ties = _snake(list(range(even)), count)
+    for tie, seed in zip(reversed(ties), range(even, bots), strict=False):
+        tie.append(seed)
+    order = [list(range(count))]
+    while len(order) < count:
+        order = [part for heads in order for part in _snake(heads, _feeders(seats))]
+    return [ties[head] for (head,) in order]
 
 
 def next_ties(going_through: Sequence[Sequence[int]], seats: int) -> list[list[int]]:

@@ -7,9 +7,10 @@ or a round of a bracket. The round-robins share a budget of games.
 from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import accumulate, chain
 from math import ceil, comb, gcd, log2
-from typing import Self
+from typing import Literal, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.formats import knockout
 from arena.formats.base import MATCH_GAMES
@@ -34,6 +35,7 @@ GOOD_TIE_GAMES = 100
 class Stage(Struct, frozen=True):
     design: RoundRobin | Ties
     entrants: list[int]  # by their numbers in the design
+    is_extension: bool = False
 
     def __post_init__(self) -> None:
         design = self.design
@@ -71,59 +73,60 @@ class Staging(Struct, frozen=True, kw_only=True):
     tie_games: int = 0
 
     @classmethod
-    def sized(
+    def within_budget(
         cls,
         bots: int,
         seats: int,
         games: int,
-        cuts: Sequence[int] | None,
+        cuts: Sequence[int] | Literal["auto"],
         *,
         ends_in_bracket: bool = False,
         match_games: int | None = None,
         tie_games: int | None = None,
     ) -> Self:
-        """Plan a tournament with these `cuts`, or with None to choose them.
-
-        With no cuts at all, `games` is what each bot plays before the bracket. Otherwise it is the
-        budget, and `most_games` exceeds it only if it is too small for the stages.
-        """
-        auto = cuts is None and not ends_in_bracket
-        sizes = (bots, *(_halvings(bots, seats, ends_in_bracket) if cuts is None else cuts))
-        bracket = sizes[-1] if ends_in_bracket else 0
-        if cuts is not None and not cuts:
-            seeding = RoundRobin.sized(bots, seats, games, match_games)
-            length, budget = seeding.match_games, seeding.matches * seeding.match_games
-            tie_games = _round_up(tie_games or max(games, GOOD_TIE_GAMES), seats * length)
-        else:
-            sizes, turns = sizes[:-1] or sizes if bracket else sizes, bots * games
-            ties = knockout.contested_ties(bracket, seats) if bracket else []
-            for_ties = sum(ties) * tie_games if tie_games else turns // 2 * bool(ties)
-            share = (turns - for_ties) // len(sizes) // bots
-            length = match_games or _length(bots, seats, games, share)
-            lap = seats * length
-            if ties:
-                tie_games = _round_up(tie_games or for_ties // sum(ties) // lap * lap or 1, lap)
-            least = sum(_least_games(size, seats, length) for size in sizes)
-            budget = max((turns - sum(ties) * (tie_games or 0)) // seats, least)
-        return cls(
+        """Plan stages in which the bots play `games` on average, or more if that is too few."""
+        sizes = [bots, *(_halvings(bots, seats, ends_in_bracket) if cuts == "auto" else cuts)]
+        bracket = sizes.pop() if ends_in_bracket else 0
+        tie_seats = sum(knockout.contested_ties(bracket, seats)) if bracket else 0
+        each_tie = (tie_games or bots * games // 2 // tie_seats) if bracket else 0
+        first_share = (bots * games - tie_seats * each_tie) // len(sizes) // bots
+        length = match_games or _length(bots, seats, games, first_share)
+        if bracket and not tie_games:
+            each_tie = max(each_tie // (seats * length), 1) * seats * length
+        only_ties = cls(
             table_size=seats,
             match_games=length,
-            sizes=sizes,
-            auto=auto,
-            budget=budget,
+            sizes=tuple(sizes),
+            auto=cuts == "auto" and not bracket,
+            budget=0,
             bracket=bracket,
-            tie_games=tie_games or 0,
+            tie_games=each_tie,
+        )
+        least = sum(_least_games(size, seats, length) for size in sizes)
+        return replace(only_ties, budget=max((bots * games - only_ties._seated) // seats, least))
+
+    @classmethod
+    def seeded_bracket(cls, seeding: RoundRobin, tie_games: int) -> Self:
+        """Plan a bracket of everyone, after that round-robin."""
+        return cls(
+            table_size=seeding.table_size,
+            match_games=seeding.match_games,
+            sizes=(seeding.bots,),
+            budget=seeding.matches * seeding.match_games,
+            bracket=seeding.bots,
+            tie_games=tie_games,
         )
 
     @property
     def most_games(self) -> int:
-        return self.budget + len(self._contested) * self.tie_games
+        """The most that it can take, though a disqualification may change the size of a tie."""
+        longest = max(map(self._games_in_tie, range(2, self.table_size + 1)))
+        return self.budget + len(self._contested) * longest
 
     @property
     def games_per_bot(self) -> int:
         """The most that the bots play, on average."""
-        turns = self.budget * self.table_size + sum(self._contested) * self.tie_games
-        return ceil(turns / self.sizes[0])
+        return ceil(self._seated / self.sizes[0])
 
     def first_design(self) -> RoundRobin:
         return self._design([], self.sizes[0])
@@ -165,6 +168,15 @@ class Staging(Struct, frozen=True, kw_only=True):
     def _contested(self) -> list[int]:
         return knockout.contested_ties(self.bracket, self.table_size) if self.bracket else []
 
+    @property
+    def _seated(self) -> int:
+        """Add up all the bots' games."""
+        in_ties = sum(bots * self._games_in_tie(bots) for bots in self._contested)
+        return self.budget * self.table_size + in_ties
+
+    def _games_in_tie(self, bots: int) -> int:
+        return knockout.games_in_tie(bots, self.tie_games, self.match_games)
+
     def _contenders(self, played: Sequence[Stage], rows: Sequence[Ranked]) -> int:
         """Count those who can still win, but keep to the planned size or the one after it.
 
@@ -200,9 +212,10 @@ def reached(stages: Sequence[Stage]) -> dict[int, int]:
     return {bot: number for number, stage in enumerate(stages, 1) for bot in stage.entrants}
 
 
-def progress(stages: Sequence[Stage], scores: Sequence[TieScore]) -> Mapping[int, float]:
+def progress(stages: Sequence[Stage], scores: Sequence[TieScore] = ()) -> Mapping[int, float]:
     """Measure how far each bot got. `scores` are the last stage's, if it is over."""
-    far: dict[int, float] = dict(reached(stages))
+    final = sum(not stage.is_extension for stage in stages)  # An extension takes nobody further.
+    far: dict[int, float] = {bot: min(number, final) for bot, number in reached(stages).items()}
     last = stages[-1]
     if scores and isinstance(last.design, Ties) and last.design.is_final:
         for place, at in enumerate(scores[0].order(), 1):
@@ -227,7 +240,7 @@ def _length(bots: int, seats: int, games: int, first_share: int) -> int:
 def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
     """Find a round-robin of nearly so many games and no more, or else the smallest one."""
     every, step = comb(bots - 1, seats - 1), _step(bots, seats)
-    tables = max(games // (bots * length), _step(bots, seats))
+    tables = max(games // (bots * length), step)
     laps = ceil(tables / every)
     sampled = tables // laps // step * step  # tables in each lap
     if tables // every * every >= min(_FULL_LAPS * tables, laps * sampled):

@@ -24,7 +24,8 @@ from arena.rating.win_rates import Z, student
 # A weak normal prior, which keeps a bot that never loses at a finite strength.
 _PRIOR_PRECISION = 0.25
 # A likelihood is taken as normal about a fit with this prior, which a few games can't drag far.
-_STEADYING = 2.0
+# It is then eased for the bots that lie far out all the same.
+_STEADYING, _STEADYING_FITS = 2.0, 3
 _CONVERGED = 1e-9
 _MOST_STEPS = 200
 _DENSE = 16  # A matrix with one cell in this many filled is quicker to multiply whole.
@@ -67,7 +68,10 @@ def likelihood(games: Games, score: Score) -> Likelihood:
     It takes one measure of noise for all the bots, since each may have too few deals to give its
     own, and never less than games with independent dice would have.
     """
-    logs, information = _likeliest(games, _gather(games, score)[0], _STEADYING)
+    choices, logs = _gather(games, score)[0], np.zeros(games.indices)
+    for _ in range(_STEADYING_FITS):
+        steadying = _STEADYING / (1 + logs[: games.fitted] ** 2)
+        logs, information = _likeliest(games, choices, steadying)
     squares, freedom, all_freedom, noise = 0.0, 0, 0, 1.0
     for deals in games:
         appearances = _choices_in(deals, score, games.left_out)
@@ -82,10 +86,12 @@ def likelihood(games: Games, score: Score) -> Likelihood:
         unbias = freedom / spare * (1 - (games.fitted - 1) / all_freedom)
         noise = max(noise, squares / information.trace() * unbias)
     logs = logs[: games.fitted]
-    return Likelihood(information / noise, (information @ logs + _STEADYING * logs) / noise)
+    return Likelihood(information / noise, (information @ logs + steadying * logs) / noise)
 
 
-def _likeliest(games: Games, choices: list[_Choices], precision: float) -> tuple[Floats, Floats]:
+def _likeliest(
+    games: Games, choices: list[_Choices], precision: Floats | float
+) -> tuple[Floats, Floats]:
     """Give the log strengths by index, and the information on the fitted ones."""
     fitted = slice(games.fitted)
     prior = precision * np.eye(games.fitted)

@@ -5,7 +5,6 @@ from math import ceil, log
 
 from msgspec import Struct
 
-from arena import text
 from arena.errors import NotFoundError
 from arena.formats import stages
 from arena.formats.knockout import Ties, TieScore
@@ -24,7 +23,7 @@ class TieSide(Struct, frozen=True, kw_only=True):
     points: int
     wins: int
     through: bool  # It went through, or won the final. False until the tie is decided.
-    disqualified: bool
+    disqualified: bool  # now, or when the next round was drawn
 
 
 class TieLine(Struct, frozen=True, kw_only=True):
@@ -77,7 +76,7 @@ def stage_lines(
             # Who went through is history, which a later disqualification does not rewrite.
             later = tournament.stages[number:]
             out = later[0].disqualified if later else summary.disqualified
-            sides = _Sides(names, seeds, names.keys() - out, summary.disqualified)
+            sides = _Sides(names, seeds, names.keys() - out, {*out, *summary.disqualified})
             ties = _tie_lines(plan, summary.ties[number], sides)
         line = StageLine(
             number=number,
@@ -99,25 +98,29 @@ def progress(tournament: Competition, summary: Summary) -> Mapping[int, float]:
     return stages.progress(drawn, scores) if drawn else {}
 
 
-def decided_by(tournament: Competition, lines: Sequence[StageLine]) -> str | None:
+def decided_by(tournament: Competition, summary: Summary) -> str | None:
     """Say what decides the order of the table."""
     staging = tournament.setup.staging
     if not staging:
         return None
-    if staging.bracket:
-        return (
-            "Bots rank by the stage that they reached, then by their places in the final, and "
-            "otherwise by strength over all their games."
+    words = [
+        "Bots rank by the stage that they reached, then by their places in the final, and "
+        "otherwise by strength over all their games."
+        if staging.bracket
+        else "Bots rank by the stage that they reached, and then by strength. The finalists' "
+        "order rests on their games in every stage, not on the last alone."
+    ]
+    drawn = sum(not plan.stage.is_extension for plan in tournament.stages)
+    if tournament.complete and drawn < len(staging.sizes) + bool(staging.bracket):
+        too_few = staging.sizes[0] - len(summary.disqualified) < staging.table_size
+        why = "too few bots were left" if too_few or not staging.auto else "first place was clear"
+        words.append(f"It ended after stage {drawn}, because {why}.")
+    if summary.disqualified or any(plan.disqualified for plan in tournament.stages):
+        words.append(
+            "A disqualification undoes no cut or round: the bot is struck out, and those behind "
+            "it move up."
         )
-    words = (
-        "Bots rank by the stage that they reached, and then by strength. The finalists' order "
-        "rests on their games in every stage, not on the last alone."
-    )
-    drawn = sum(not plan.is_extension for plan in tournament.stages)
-    if tournament.complete and drawn == len(lines) < len(staging.sizes):
-        unused = text.counted(tournament.dropped_games, "game")
-        words += f" It ended after stage {drawn}, with {unused} to spare."
-    return words
+    return " ".join(words)
 
 
 def tie_games(tx: Transaction, tournament: Competition, stage: int, tie: int) -> list[TieGame]:
@@ -189,7 +192,7 @@ def _name(plan: StagePlan, field: int) -> str:
     design = plan.stage.design
     if not isinstance(design, Ties):
         name = "Everyone" if design.bots == field else f"Top {design.bots}"
-        return "Extension" if plan.is_extension else name
+        return "Extension" if plan.stage.is_extension else name
     rounds_left = round(log(len(design.ties), design.feeders))
     if rounds_left < len(_ROUNDS):
         return _ROUNDS[rounds_left]

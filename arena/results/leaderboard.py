@@ -55,10 +55,12 @@ class FirstPlace(Struct, frozen=True):
     contenders: list[str]
     more_games: int | None  # for each bot; None if it is settled, or no number is likely to do
 
-    def sentence(self) -> str | None:
+    def sentence(self, with_outlook: bool = True) -> str | None:
         if self.settled or not self.contenders:
             return None
         close = f"First place is too close to call between {text.listed(self.contenders)}."
+        if not with_outlook:
+            return close
         if self.more_games:
             return f"{close} About {self.more_games:,} more games each might settle it."
         return f"{close} The best of them may be equally strong."
@@ -91,31 +93,30 @@ class Standings(Struct, frozen=True, kw_only=True):
     knockout: bool
     stages: list[StageLine]
     decided_by: str | None
+    winner: str | None  # of the bracket, once it is over
 
     @property
     def partial(self) -> bool:
         return self.played_games < self.planned_games
 
     @property
-    def winner(self) -> str | None:
-        """The bot that won the bracket, once it is over."""
-        final = self.stages[-1].ties if self.complete and self.stages else []
-        return next((side.name for tie in final for side in tie.bots if side.through), None)
-
-    @property
     def tie_rule(self) -> str:
-        point = "opponent that it outlasts" if self.score == "places" else "game that it wins"
+        if self.score == "wins":
+            return "A bot gets a point for each win. If points are level, the better seed is ahead."
         return (
-            f"A bot gets a point for each {point}. If points are level, the bot with more wins is "
-            "ahead, and then the better seed."
+            "A bot gets a point for each opponent that it outlasts. If points are level, the bot "
+            "with more wins is ahead, and then the better seed."
         )
 
     def verdict(self) -> str | None:
-        """Say how sure first place is. A bracket has a winner, who may not be the strongest."""
-        if not self.winner:
-            return self.first_place.sentence()
-        chance = text.chance(self.bots[0].p_first)
-        return f"{self.winner} won the bracket. Its chance of being the strongest is {chance}."
+        """Say how sure first place is. A bracket's winner may not be the strongest."""
+        if not (self.knockout and self.complete):
+            return self.first_place.sentence(with_outlook=not self.stages)
+        row = next((row for row in self.bots if row.name == self.winner), None)
+        if row is None:
+            return "Disqualifications have left the bracket with no winner."
+        chance = f" Its chance of being the strongest is {text.chance(row.p_first)}."
+        return f"{row.name} won the bracket." + chance * (row.strength is not None)
 
 
 class HeadToHead(Struct, frozen=True):
@@ -162,6 +163,7 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     played = summary.played_games - summary.void_games * competition.is_ladder
     names = {number: one.version.name for number, one in entered.items()}
     stages, staging = course.stage_lines(competition, summary, names), competition.setup.staging
+    final = stages[-1].ties if stages and competition.complete else []
     standings = Standings(
         tournament=competition.number,
         complete=competition.complete,
@@ -182,7 +184,8 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
         set_aside=[SetAside(one.version.name, str(one.set_aside)) for one in aside],
         knockout=bool(staging and staging.bracket),
         stages=stages,
-        decided_by=course.decided_by(competition, stages),
+        decided_by=course.decided_by(competition, summary),
+        winner=next((side.name for tie in final for side in tie.bots if side.through), None),
     )
     cycles = [[ranked[bot].name for bot in cycle] for cycle in ranking.cycles]
     return Leaderboard(

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain, takewhile
 
 from arena import seeds
-from arena.formats import stages
 from arena.formats.knockout import Ties, TieScore, score_tie
-from arena.formats.stages import Stage
+from arena.formats.stages import Stage, progress
 from arena.rating.estimate import Estimate, Part, Ranked
 from arena.rating.tally import Outcome
 from arena.store import games, matches
@@ -46,7 +45,7 @@ class StagedGames:
         from arena.rating.ranking import rank  # NumPy is slow to import.
 
         competing = [bot for bot in self.stages[0].entrants if bot not in out]
-        ranking = rank(self.estimate(competing, out), competing, stages.reached(self.stages))
+        ranking = rank(self.estimate(competing, out), competing, progress(self.stages))
         lots = seeds.lots(self._tournament.seed, competing)
         return sorted(ranking.rows, key=lambda row: (row.rank, lots[row.bot]))
 

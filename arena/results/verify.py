@@ -102,7 +102,7 @@ def _is_possible(competition: Competition, field: Set[int], match: StoredMatch) 
 def _stage_problems(tx: Transaction, tournament: Competition) -> Iterator[str]:
     """Draw each stage again from the games before it."""
     for count, plan in enumerate(tournament.stages):
-        if count and not plan.is_extension and plan.method == stages.METHOD:
+        if count and not plan.stage.is_extension and plan.method == stages.METHOD:
             try:
                 drawn = StagedGames(tx, tournament, count).next_stage(set(plan.disqualified))
             except DamagedError:

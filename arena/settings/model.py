@@ -71,8 +71,8 @@ def _cuts(value: object) -> object:
         return "auto" if _word(value) == "auto" else []
     items = text.comma_separated(str(value)) if type(value) in (str, int) else value
     sizes = convert([_number(item) for item in convert(items, list)], list[int], strict=False)
-    if sizes != sorted(set(sizes), reverse=True):
-        raise ValueError("A cut leaves fewer bots.")
+    if sizes != sorted(set(sizes), reverse=True) or (isinstance(value, str) and not sizes):
+        raise ValueError("Each cut leaves fewer bots.")
     return sizes
 
 

@@ -58,7 +58,6 @@ class StagePlan(Struct, frozen=True, kw_only=True):
     matches_before: int
     first_game: int
     disqualified: list[int]  # when it was drawn
-    is_extension: bool
     method: int = METHOD
 
     @property
@@ -111,7 +110,7 @@ class Competition(Struct, frozen=True):
     @property
     def is_being_extended(self) -> bool:
         if self.stages:
-            return self.stages[-1].is_extension
+            return self.stages[-1].stage.is_extension
         return bool(self.plan and self.plan.matches_before)
 
     def stage_of(self, match: int) -> int:
@@ -212,25 +211,23 @@ def add_stage(
     deal_sets: int,
     disqualified: Iterable[int],
 ) -> Competition:
-    """Add a stage's matches after the present ones. If it is finished, they are an extension.
+    """Add a stage's matches after the present ones.
 
     The first stage counts in the most games that all of them may take. So the tournament is
     unfinished between stages, and no game's id depends on what else is played meanwhile.
     """
     assert competition.setup.staging
-    extends = bool(competition.stages) and competition.complete
-    if competition.stages and not extends:
+    if competition.stages and not stage.is_extension:
         reserve(tx, competition.id, stage.design.matches, 0)
         first_game = competition.stages[-1].first_game + competition.stages[-1].stage.games
     else:
-        games = stage.games if extends else competition.setup.staging.most_games
+        games = stage.games if stage.is_extension else competition.setup.staging.most_games
         first_game = reserve(tx, competition.id, stage.design.matches, games)
     added = StagePlan(
         stage=stage,
         matches_before=competition.matches,
         first_game=first_game,
         disqualified=sorted(disqualified),
-        is_extension=extends,
     )
     _set_plan(tx, competition, stage.design, stage.entrants, deal_sets, first_game)
     _update(tx, competition.id, stages=_json([*competition.stages, added]))
@@ -265,6 +262,10 @@ def end_early(tx: Transaction, competition: Competition, last_match: int) -> Non
     dropped = competition.dropped_games + competition.games - competition.played_games
     counts = {"matches": last_match, "games": competition.played_games, "dropped_games": dropped}
     _update(tx, competition.id, plan=None, **counts)
+
+
+def forget_last_stage(tx: Transaction, competition: Competition) -> None:
+    _update(tx, competition.id, stages=_json(competition.stages[:-1]))
 
 
 def _set_plan(

@@ -1,10 +1,11 @@
 """From the settings `stages` and `knockout` to a plan for them, or the reason why there is none."""
 
 from collections.abc import Callable
-from itertools import count
+from functools import partial
 
 from arena import text
 from arena.errors import UsageError
+from arena.formats.round_robin import RoundRobin
 from arena.formats.stages import GOOD_TIE_GAMES, Staging
 from arena.settings.model import Settings
 
@@ -22,32 +23,38 @@ def staging_for(
             "Entrants who play fixed opponents never meet, so they can't have stages or a bracket",
             "leave out against, or else stages and knockout.",
         )
-    cuts = None if settings.stages == "auto" else settings.stages
-    if cuts:
-        _check_cuts(cuts, bots, seats, settings.knockout)
+    if settings.stages:
+        staging = _within_budget(settings, bots, seats)
+    else:
+        seeding = RoundRobin.sized(bots, seats, settings.games, settings.match_games)
+        tie_games = settings.tie_games or max(settings.games, GOOD_TIE_GAMES)
+        staging = Staging.seeded_bracket(seeding, tie_games)
+    if staging.bracket and staging.tie_games < GOOD_TIE_GAMES:
+        games = text.counted(staging.tie_games, "game")
+        warn(f"With as few as {games} in a tie, luck will decide much of the bracket.")
+    return staging
 
-    def sized(games: int) -> Staging:
-        return Staging.sized(
-            bots,
-            seats,
-            games,
-            cuts,
-            ends_in_bracket=settings.knockout,
-            match_games=settings.match_games,
-            tie_games=settings.tie_games,
-        )
 
-    staging = sized(settings.games)
-    if settings.stages and staging.games_per_bot > settings.games:
-        more = count(staging.games_per_bot)
-        enough = next(games for games in more if sized(games).games_per_bot <= games)
+def _within_budget(settings: Settings, bots: int, seats: int) -> Staging:
+    if settings.stages != "auto":
+        _check_cuts(settings.stages, bots, seats, settings.knockout)
+    plan = partial(
+        Staging.within_budget,
+        bots,
+        seats,
+        cuts=settings.stages,
+        ends_in_bracket=settings.knockout,
+        match_games=settings.match_games,
+        tie_games=settings.tie_games,
+    )
+    enough = settings.games
+    while (staging := plan(enough)).games_per_bot > enough:
+        enough = staging.games_per_bot
+    if enough > settings.games:
         raise UsageError(
             f"{text.counted(settings.games, 'game')} a bot can't pay for these stages",
             f"raise games to {enough:,}, or ask for less.",
         )
-    if staging.bracket and staging.tie_games < GOOD_TIE_GAMES:
-        games = text.counted(staging.tie_games, "game")
-        warn(f"With only {games} in a tie, luck will decide much of the bracket.")
     return staging
 
 

@@ -87,11 +87,12 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
         raise ArenaError("Too few bots are left to fill a table", Remedy.REQUALIFY)
     if setup.staging and setup.staging.bracket:
         cause = f"{tournament.title} ended in a bracket, whose result stands"
-        raise ArenaError(cause, Remedy.START_TOURNAMENT)
+        raise ArenaError(cause, "for more games, start a new tournament.")
     if setup.staging:
         with database.read() as tx:
             rows = StagedGames(tx, tournament).table(field.keys() - ranked.keys())
-        playing = [row.bot for row in rows[: len(tournament.stages[-1].stage.entrants)]]
+        final = [plan.stage for plan in tournament.stages if not plan.stage.is_extension][-1]
+        playing = [row.bot for row in rows[: len(final.entrants)]]
     count = len(playing) - setup.against
     design = design_for(count, setup.against, setup.table_size, games, setup.match_games)
 
@@ -100,7 +101,7 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
             if competitions.by_id(tx, tournament.id).matches != tournament.matches:
                 raise ArenaError(f"Another process has just extended {tournament.label}.")
             if setup.staging and isinstance(design, RoundRobin):
-                stage, out = Stage(design, playing), field.keys() - ranked.keys()
+                stage, out = Stage(design, playing, is_extension=True), field.keys() - ranked.keys()
                 return competitions.add_stage(tx, tournament, stage, dealt, out)
             return competitions.add_plan(tx, tournament, design, playing, dealt)
 
@@ -117,6 +118,8 @@ def cancel(database: Database, number: int) -> Competition:
         _require_unfinished(tournament, "cancel")
         if tournament.is_being_extended:
             competitions.end_early(tx, tournament, matches.last_number(tx, tournament))
+            if tournament.stages and not StagedGames(tx, tournament).played_games()[-1]:
+                competitions.forget_last_stage(tx, tournament)
         else:
             competitions.cancel(tx, tournament.id)
         tournament = competitions.by_id(tx, tournament.id)

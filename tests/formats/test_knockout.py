@@ -16,7 +16,9 @@ from arena.rating.tally import Outcome
         (8, 2, [[1, 8], [4, 5], [2, 7], [3, 6]]),
         (5, 2, [[1], [4, 5], [2], [3]]),
         (8, 4, [[1, 4, 5, 8], [2, 3, 6, 7]]),
-        (5, 4, [[1, 4, 5], [2, 3]]),
+        (5, 4, [[1, 4], [2, 3, 5]]),
+        (9, 4, [[1, 8], [4, 5, 9], [2, 7], [3, 6]]),
+        (7, 3, [[1, 6], [2, 5], [3, 4, 7]]),
         (3, 4, [[1, 2, 3]]),
         (5, 3, [[1], [2, 5], [3, 4]]),
     ],
@@ -30,6 +32,7 @@ def test_if_the_seeds_hold_the_best_meet_in_the_final(seats):
     for bots in range(2, 70):
         ties, contested = first_ties(bots, seats), []
         assert sorted(bot for tie in ties for bot in tie) == list(range(bots))
+        assert list(map(len, sorted(ties))) == sorted(map(len, ties))
         while len(ties) > 1:
             assert max(map(len, ties)) <= seats
             contested += [len(tie) for tie in ties if len(tie) > seats // 2]
@@ -48,7 +51,7 @@ def test_in_a_tie_every_bot_gets_every_seats_dice(bots, seats, laps, duplicate):
     seats_on = defaultdict(Counter)
     for tie, numbers in zip(design.ties, design.matches_by_tie(), strict=True):
         assert bool(numbers) == (len(tie) > design.through)
-        assert 3 * len(numbers) <= design.tie_games
+        assert not numbers or 0 <= 3 * len(numbers) - design.tie_games < 3 * len(tie)
         for match in (matches[number - 1] for number in numbers):
             assert sorted(match.seating) == tie
             seats_on[match.deal_set].update(enumerate(match.seating))

@@ -47,9 +47,11 @@ def test_the_stages_keep_to_their_budget_whoever_is_disqualified(seats, spare, g
     bots = seats + spare
     listed = st.sets(st.integers(seats, bots - 1), min_size=1, max_size=4) if spare else st.none()
     cuts = data.draw(st.none() | listed)
-    cuts = cuts and sorted(cuts, reverse=True)
+    cuts = sorted(cuts, reverse=True) if cuts else "auto"
     length = data.draw(st.none() | st.integers(1, 10))
-    staging = Staging.sized(bots, seats, games, cuts, ends_in_bracket=ends, match_games=length)
+    staging = Staging.within_budget(
+        bots, seats, games, cuts, ends_in_bracket=ends, match_games=length
+    )
     out = data.draw(st.sets(st.integers(0, bots - 1), max_size=min(3, bots - 1)))
     stages = course(staging, data.draw(st.sampled_from([(), (0.6, 0.4)])), out)
     assert sum(stage.games for stage in stages) <= staging.most_games
@@ -57,40 +59,40 @@ def test_the_stages_keep_to_their_budget_whoever_is_disqualified(seats, spare, g
     assert all(stage.games for stage in stages if not stage.ties)
     if games >= 400:
         assert staging.games_per_bot <= games or length
-    if cuts and not out:
+    if cuts != "auto" and not out:
         assert sizes(stages)[: len(cuts) + 1] == [bots, *cuts]
 
 
-@pytest.mark.parametrize(("seats", "cuts"), [(2, None), (4, None), (4, [16]), (2, [16, 8, 4])])
+@pytest.mark.parametrize(("seats", "cuts"), [(2, "auto"), (4, "auto"), (4, [16]), (2, [16, 8, 4])])
 def test_nearly_all_the_budget_is_spent(seats, cuts):
-    spent = sum(stage.games for stage in course(Staging.sized(60, seats, 400, cuts)))
+    spent = sum(stage.games for stage in course(Staging.within_budget(60, seats, 400, cuts)))
     assert 0.9 <= spent * seats / (60 * 400) <= 1
 
 
 def test_auto_halves_the_field_or_cuts_deeper_or_stops_by_who_can_still_win():
-    staging = Staging.sized(60, 4, 400, None)
+    staging = Staging.within_budget(60, 4, 400, "auto")
     assert sizes(course(staging)) == [60, 30, 15, 8, 4]
     assert sizes(course(staging, [0.05] * 20)) == [60, 20, 15, 8, 4]
     assert sizes(course(staging, [0.98, 0.02])) == [60, 15, 8, 4, 4]
     assert sizes(course(staging, [0.99, 0.01])) == [60]
-    assert sizes(course(Staging.sized(60, 4, 400, [16, 4]), [1])) == [60, 16, 4]
+    assert sizes(course(Staging.within_budget(60, 4, 400, [16, 4]), [1])) == [60, 16, 4]
 
 
 def test_a_bracket_takes_the_last_cut_or_else_everyone():
     def bracket(cuts):
-        return sizes(course(Staging.sized(20, 2, 400, cuts, ends_in_bracket=True)))
+        return sizes(course(Staging.within_budget(20, 2, 400, cuts, ends_in_bracket=True)))
 
-    assert bracket([]) == [20, 20, 16, 8, 4, 2]
+    everyone = Staging.seeded_bracket(RoundRobin.sized(20, 2, 400), 100)
+    assert sizes(course(everyone)) == [20, 20, 16, 8, 4, 2]
     assert bracket([12, 5]) == [20, 12, 5, 4, 2]
-    assert bracket(None) == [20, 13, 8, 4, 2]
+    assert bracket("auto") == [20, 13, 8, 4, 2]
 
 
 @pytest.mark.parametrize(("bots", "seats", "games"), [(7, 2, 50), (7, 4, 400), (30, 4, 100)])
 def test_before_a_bracket_alone_each_bot_plays_its_games(bots, seats, games):
-    staging = Staging.sized(bots, seats, games, [], ends_in_bracket=True)
     usual = RoundRobin.sized(bots, seats, games)
+    staging = Staging.seeded_bracket(usual, 100)
     assert staging.first_design().games_per_bot == usual.games_per_bot
-    assert staging.tie_games >= max(games, 100)
 
 
 @pytest.mark.parametrize("seats", [4, 6])

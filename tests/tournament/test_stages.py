@@ -7,7 +7,8 @@ import pytest
 
 from arena.settings.file import read_settings
 from arena.store import competitions
-from arena.tournament import run
+from arena.store.database import Database
+from arena.tournament import run, start
 from tests.support import ROOT, SEED, on_turn, spawn, wait_until, write_bot
 from tests.tournament.runs import RUN, finish, results, unbroken
 
@@ -64,7 +65,7 @@ def test_auto_stops_once_first_place_is_settled(arena):
     )
     assert (len(table["stages"]), table["first_place"]["contenders"]) == (1, ["odds"])
     assert (table["complete"], table["played_games"], table["planned_games"]) == (True, 108, 108)
-    assert "with 216 games to spare" in table["decided_by"]
+    assert "because first place was clear" in table["decided_by"]
     arena("verify")
 
 
@@ -117,6 +118,8 @@ def test_an_extension_is_for_the_finalists_and_can_be_given_up(samples):
     table = samples.json("tournament", "--extend", 12)
     assert (table["stages"][-1]["name"], table["stages"][-1]["bots"]) == ("Extension", after[:2])
     assert table["played_games"] == first["played_games"] + 12
+    samples("disqualify", names[0], "--undo")
+    assert names[0] in [row["name"] for row in samples.json("ratings")["bots"][:2]]
 
     extending = spawn("tournament", "--extend", 100_000, "--workers", 1)
     try:
@@ -128,6 +131,26 @@ def test_an_extension_is_for_the_finalists_and_can_be_given_up(samples):
     finish(extending, status=1)
     assert samples.json("tournament", "--extend", 2)["complete"]
     samples("verify")
+
+
+def test_an_extension_that_played_nothing_leaves_no_trace(samples):
+    first = samples.json(*RUN, *STAGES)
+    samples("disqualify", first["bots"][0]["name"])
+    with Database("arena.db", False) as database:
+        start.extend(database, 1, 100).store()
+    samples("cancel", "--tournament", 1)
+    samples("disqualify", first["bots"][0]["name"], "--undo")
+    assert samples.json("ratings") == first
+    samples("verify")
+
+
+def test_grades_warn_that_win_rates_differ_by_stage(samples):
+    samples("token", "create", "ada")
+    samples("submit", "--no-check", write_bot(), "--owner", "ada")
+    (its,) = (row for row in samples.json(*RUN, *STAGES)["bots"] if row["name"] == "ada")
+    graded = samples("grades")
+    assert graded.stdout.splitlines()[1].endswith(f",{its['strength']},{its['stage']}")
+    assert "not win rate" in graded.stderr
 
 
 @pytest.mark.slow
@@ -184,6 +207,7 @@ def test_a_brackets_scores_are_those_of_its_games(samples, seats, first_round):
             assert {bot for tie in stage["ties"] for bot in through(tie)} == set(following["bots"])
     final = [side["name"] for side in rounds[-1]["ties"][0]["bots"]]
     assert [row["name"] for row in table["bots"][: len(final)]] == final
+    assert table["winner"] == final[0]
     shown = samples("ratings").stdout
     assert f"{final[0]} won the bracket" in shown
     assert f"Final: games {rounds[-1]['ties'][0]['first_game']} to {len(games)}" in shown
@@ -222,7 +246,7 @@ def test_in_a_bracket_a_disqualified_bot_is_struck_out_and_the_others_move_up(sa
     assert through(after["stages"][3]["ties"][0]) == [runner_up] == [after["bots"][0]["name"]]
     assert champion in [bot for tie in after["stages"][2]["ties"] for bot in through(tie)]
     samples("disqualify", runner_up)
-    assert "won the bracket" not in samples("ratings").stdout
+    assert "no winner" in samples("ratings").stdout
     samples("verify")
 
 
@@ -233,6 +257,7 @@ def test_in_a_bracket_a_disqualified_bot_is_struck_out_and_the_others_move_up(sa
         ("--stages 4,4", "largest first"),
         ("--stages 4.5", "largest first"),
         ("--stages 4,1", "largest first"),
+        ("--stages ,", "largest first"),
         ("--stages many", "use auto, or the sizes"),
         ("--stages 6,4", "A field of 6 bots can't be cut to 6"),
         ("--stages 5,3", "A stage of 3 bots can't fill a table of 4"),
