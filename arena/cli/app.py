@@ -12,6 +12,7 @@ from arena import __version__, signals
 from arena.cli import (
     INTERRUPTED,
     bots,
+    collusion,
     compare,
     contest,
     doctor,
@@ -96,7 +97,7 @@ for _command in (
         results.tournaments,
     ),
     *(games.games, games.replay, games.logs, games.export),
-    *(results.verify, results.disqualify, doctor.doctor),
+    *(results.verify, collusion.collusion, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),
     *(contest.serve, contest.ladder, contest.report),
     *(entrants.token, entrants.uploads, entrants.grades, entrants.sources),

@@ -181,9 +181,9 @@ def talk(view: View, partner: int, usual: Action) -> Action:
     """Spell out the hand in a remark, which the partner hears if the rules allow table talk."""
     if _is_ending(view):
         return usual
-    if said := [bid.say for bid in view.bids if bid.seat == partner and bid.say]:
-        if said[-1].isdigit():
-            usual = _knowing(view, ((tuple(map(int, said[-1])), 1),), usual, calls_only=False)
+    said = [bid.say for bid in view.bids if bid.seat == partner and bid.say]
+    if said and said[-1].isdigit():
+        usual = _knowing(view, ((tuple(map(int, said[-1])), 1),), usual, calls_only=False)
     if isinstance(usual, Bid):
         return Bid(usual.quantity, usual.face, say="".join(map(str, view.dice)))
     return usual

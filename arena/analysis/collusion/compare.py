@@ -125,11 +125,13 @@ class Spots:
 
     def difference(self, values: Floats | Bools, worth: Floats | Bools | float = 1) -> Difference:
         """Find how far each bot's values exceed the usual, with each excess times its `worth`."""
-        values = values.astype(float)
+        numbers: Floats = values.astype(float)
         usual, weights = self.usual(values), self._weights * worth
-        noise = np.maximum(self.usual(values**2) - usual**2, 0) / np.maximum(self._others - 1, 1)
+        noise = np.maximum(self.usual(numbers * numbers) - usual**2, 0) / np.maximum(
+            self._others - 1, 1
+        )
         baseline = self._occasions.total(weights * _sums(weights, self._with_bot) * noise)
-        parts = weights * (values - usual)
+        parts = weights * (numbers - usual)
         return self._occasions.difference(parts, self._weights, baseline, self._scale)
 
     def count(self, happened: Bools, plainness: Floats, among: Bools | bool = True) -> Count:
@@ -142,11 +144,14 @@ class Spots:
         A reason is weighed by how the giver changes toward one and the same bot as the reason
         changes, so a standing favour is left in.
         """
-        values = values.astype(float)
-        wavering = np.sqrt(np.maximum(self.average(values**2) - self.average(values) ** 2, 0))
+        numbers: Floats = values.astype(float)
+        wavering = np.sqrt(
+            np.maximum(self.average(numbers * numbers) - self.average(values) ** 2, 0)
+        )
         causes = np.array(reasons) * wavering
         changes = np.array([cause - means(cause, self._with_bot) for cause in causes])
-        return values - slopes(changes, values) @ causes
+        explained: Floats = slopes(changes, numbers) @ causes
+        return numbers - explained
 
     def _sum_for_others(self, values: Floats | Bools) -> Floats:
         return _sums(values, self._spot) - _sums(values, self._with_bot)

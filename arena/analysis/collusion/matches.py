@@ -41,6 +41,11 @@ class Sample:
     def full(self) -> bool:
         return self._moves >= MOST_MOVES
 
+    @property
+    def capped(self) -> bool:
+        """Say whether some pair has all the games that are wanted of it."""
+        return max(self.shared.values(), default=0) >= GAMES_A_PAIR
+
     def wants(self, seating: Sequence[int]) -> bool:
         """Say whether a match at this table would add to what is known of any pair."""
         return any(self.shared[pair] < GAMES_A_PAIR for pair in self._pairs(seating))

@@ -32,13 +32,16 @@ class Moves:
         self._rules = rules
         self._read_rounds(matches)
         moves = _joined(match.moves for match in matches).reshape(-1, 4)
-        self.kind, self.seat, self.quantity, self.face = np.array(moves.T, np.int16, order="C")
+        self.kind: Ints = moves[:, 0].astype(np.int16)
+        self.seat: Ints = moves[:, 1].astype(np.int16)
+        self.quantity: Ints = moves[:, 2].astype(np.int16)
+        self.face: Ints = moves[:, 3].astype(np.int16)
         # A round ends in a call, so the move after one opens, and faces no bid.
         self.opens: Bools = np.roll(self.kind != BID, 1)
         self.faced_quantity: Ints = np.roll(self.quantity, 1)
         self.faced_face: Ints = np.roll(self.face, 1)
-        self._round = np.cumsum(self.opens) - 1
-        self._first = np.flatnonzero(self.opens)
+        self._round: Ints = np.cumsum(self.opens) - 1
+        self._first: Ints = np.flatnonzero(self.opens)
         self.own: Bools = self._seated[self._round, self.seat] == self.bots.index(giver)
 
     def _read_rounds(self, matches: Sequence[PackedMatch]) -> None:
@@ -47,21 +50,25 @@ class Moves:
         tables = [[*map(position.get, one.seating), *[-1] * widest][:widest] for one in matches]
         lengths = [length for match in matches for length in match.lengths]
         # These are by round, and some then by seat and by face.
-        self._game = np.repeat([game for match in matches for game in match.games], lengths)
-        self._number = np.arange(sum(lengths)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
-        self._match = np.repeat(np.arange(len(matches)), [len(one.palifico) for one in matches])
-        self._palifico = _joined(match.palifico for match in matches).astype(bool)
-        self._seated = np.array(tables)[self._match]
-        self._sizes = np.zeros(self._seated.shape, np.int16)
+        self._game: Ints = np.repeat([game for match in matches for game in match.games], lengths)
+        self._number: Ints = np.arange(sum(lengths)) - np.repeat(
+            np.cumsum(lengths) - lengths, lengths
+        )
+        self._match: Ints = np.repeat(
+            np.arange(len(matches)), [len(one.palifico) for one in matches]
+        )
+        self._palifico: Bools = _joined(match.palifico for match in matches).astype(bool)
+        self._seated: Ints = np.array(tables)[self._match]
+        self._sizes: Ints = np.zeros(self._seated.shape, np.int16)
         self._sizes[self._seated >= 0] = _joined(match.sizes for match in matches)
         slots = np.repeat(np.arange(self._sizes.size) * _SLOTS, self._sizes.ravel())
         slots += _joined(match.dice for match in matches)
         shown = np.bincount(slots, minlength=self._sizes.size * _SLOTS)
-        self._held = shown.astype(np.int16).reshape(-1, widest, _SLOTS)
+        self._held: Ints = shown.astype(np.int16).reshape(-1, widest, _SLOTS)
         self._held[:, :, ACE + 1 :] += self._held[:, :, [ACE]] * ~self._palifico[:, None, None]
-        self._counts = self._held.sum(axis=1)
-        self._totals = self._sizes.sum(axis=1)
-        self._players = (self._sizes > 0).sum(axis=1)
+        self._counts: Ints = self._held.sum(axis=1)
+        self._totals: Ints = self._sizes.sum(axis=1)
+        self._players: Ints = (self._sizes > 0).sum(axis=1)
 
     def match(self, rows: Ints) -> Ints:
         return self._match[self._round[rows]]
@@ -109,9 +116,10 @@ class Moves:
     def odds(self, rows: Ints, quantity: Ints, face: Ints) -> Floats:
         """Give the chance that a bid holds, going by the mover's dice alone."""
         table, seat = _chances(int(self._totals.max())), self.seat[rows]
-        needed = np.clip(quantity - self.held(rows, seat, face), 0, table.shape[2] - 1)
-        hidden = self.total_dice(rows) - self.dice(rows, seat)
-        return table[self._is_wild(rows, face).astype(int), hidden, needed]
+        needed: Ints = np.clip(quantity - self.held(rows, seat, face), 0, table.shape[2] - 1)
+        hidden: Ints = self.total_dice(rows) - self.dice(rows, seat)
+        wild: Ints = self._is_wild(rows, face).astype(int)
+        return table[wild, hidden, needed]
 
     def odds_of_raises(self, rows: Ints) -> Floats:
         """Give the odds of the lowest raise, by face and then by move. With none they are 0."""
@@ -134,7 +142,7 @@ class Moves:
     def next_seat(self, rows: Ints) -> Ints:
         """Give the seat whose turn would follow each move, if that were a bid."""
         width = self._sizes.shape[1]
-        seat = (self.seat[rows] + 1) % width
+        seat: Ints = (self.seat[rows] + 1) % width
         while (out := self.dice(rows, seat) == 0).any():
             seat = (seat + out) % width
         return seat
@@ -155,7 +163,7 @@ class Moves:
 
         def so_far(weights: Floats | None) -> Floats:
             each = np.bincount(slots, weights, self._sizes.size).reshape(self._sizes.shape)
-            before: Floats = np.cumsum(each, axis=0) - each
+            before: Floats = (np.cumsum(each, axis=0) - each).astype(float)
             return before[now, seat] - before[start, seat]
 
         return (so_far(values) + guess * _FIRST_GUESS_MOVES) / (so_far(None) + _FIRST_GUESS_MOVES)

@@ -60,8 +60,7 @@ def _judge(moves: Moves, check: Check, *fits: _Fits) -> Iterator[Sign]:
     weights = np.concatenate([one.leaning**2 for one in fits])
 
     def for_others(values: Floats) -> Floats:
-        totals = occasions.total(values)
-        return np.subtract(totals.sum(), totals)
+        return float(values.sum()) - occasions.total(values)
 
     # A fine reader of bids gets a little more from everyone's than their plain meaning gives.
     others = np.maximum(for_others(weights), 1)

@@ -54,4 +54,4 @@ class Bids:
 def turns(moves: Moves, wanted: Bools | bool, ending: bool) -> Ints:
     """Give the rows of the giver's wanted moves, either in the ending or before it."""
     rows = np.flatnonzero(moves.own & wanted)
-    return rows[moves.is_ending(rows) == ending]
+    return rows[np.equal(moves.is_ending(rows), ending)]
