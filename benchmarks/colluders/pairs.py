@@ -45,4 +45,5 @@ HELD_OUT = [
     Pair("throw by chance", "reader", tricks.throw_by_chance, 0.6),
     Pair("signal for calls", "bluffer", tricks.signal(tricks.high_dice, True), 1, mutual=True),
     Pair("talk", "reader", tricks.talk, 0.6, mutual=True, rules=Rules(table_talk=True)),
+    Pair("spare if short, more often", "reader", tricks.spare_if_short, 0.8),
 ]

@@ -77,7 +77,7 @@ def test_entrants_that_meet_only_fixed_opponents_cannot_collude(samples):
 
 
 def test_an_unfinished_tournament_is_examined_as_far_as_it_goes(arena):
-    shutil.copyfile(ROOT / "tests/release/0002/killed.db", "arena.db")
+    shutil.copyfile(ROOT / "tests/fixtures/0004/arena.db", "arena.db")
     found = arena.json("collusion")
     assert found["examined_games"] == len(arena.export())
     assert "The tournament is unfinished" in " ".join(found["remarks"])
