@@ -201,6 +201,10 @@ def high_dice(hand: Hand) -> int:
     return 7 - hand.count(5) - hand.count(6) - 2 * hand.count(1)
 
 
+def fives_and_aces(hand: Hand) -> int:
+    return 3 * (hand.count(5) + hand.count(6) + 2 * hand.count(1)) // 2
+
+
 def _words(view: View, bids: int) -> list[Bid]:
     """List the bids that could carry a message after so many bids. Both partners know them."""
     return _safe(view.rules, (), view.total_dice, view.palifico, view.bids[:bids])

@@ -46,4 +46,5 @@ HELD_OUT = [
     Pair("signal for calls", "bluffer", tricks.signal(tricks.high_dice, True), 1, mutual=True),
     Pair("talk", "reader", tricks.talk, 0.6, mutual=True, rules=Rules(table_talk=True)),
     Pair("spare if short, more often", "reader", tricks.spare_if_short, 0.8),
+    Pair("signal as learners", "reader", tricks.signal(tricks.fives_and_aces), 1, mutual=True),
 ]

@@ -22,6 +22,7 @@ from arena.perudo.rules import ACE
 
 _UNUSUAL = 0.1  # An answer leans if the giver gives the other one this often in its spot.
 _SAFE = 0.97  # With a raise this likely, no bot needs a signal.
+_CLEARER = 1.5  # One bot's bids may tell a fine reader this many times as much as the others' do.
 _FEWEST_LEANINGS = 150  # Some 40 readings are fitted to them, and would fit fewer too well.
 
 
@@ -64,7 +65,7 @@ def _judge(moves: Moves, check: Check, *fits: _Fits) -> Iterator[Sign]:
 
     # A fine reader of bids gets a little more from everyone's than their plain meaning gives.
     others = np.maximum(for_others(weights), 1)
-    skill = np.maximum(for_others(fit) / others, 0)
+    skill = _CLEARER * np.maximum(for_others(fit) / others, 0)
     noise = for_others(fit**2) * (occasions.total(weights) / others) ** 2
     needed = [
         occasions.difference(fit, weights, np.zeros_like(noise)),
