@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, takewhile
-from math import sqrt
+from math import comb, sqrt
 from random import Random
 from statistics import fmean, stdev
 
 from arena.analysis.collusion.matches import Sample
-from arena.analysis.collusion.verdict import cases
+from arena.analysis.collusion.verdict import Case, bar, cases
 from arena.formats.base import PlannedMatch
 from arena.perudo.rules import PRESETS, Rules
 from benchmarks import rig
@@ -18,7 +18,7 @@ from benchmarks.rig import Figure
 
 _TOGETHER = 300  # games
 # The method was tuned on other seeds than these.
-_HONEST_SEED, _HELD_OUT_SEED, _TUNING_SEED, _CROWDED_SEED = 100_030, 200_000, 300_000, 400_000
+_HONEST_SEED, _HELD_OUT_SEED, _TUNING_SEED = 100_030, 200_000, 300_000
 # Each has its bots, seats, games for each bot and rules, and then how many tournaments are played.
 _HONEST_FIELDS = (
     (6, 3, 400, "perudo", 10),
@@ -41,7 +41,7 @@ def false_alarms() -> Iterator[Figure]:
         for run, seed in zip(range(runs), seeds, strict=False):
             bots = honest.field(size, Random(seed), champions=1 + (run % 3 == 2))
             played = play([*bots.values()], schedule(size, seats, games, seed), rules, seed)
-            alarms += bool(flagged(played, size, rules))
+            alarms += bool(_flagged(played, size, rules))
         what = (
             f"honest tournaments with a flag: {size} bots, {seats} seats, {games} games, {preset}"
         )
@@ -60,21 +60,6 @@ def tuning_pairs(runs: int = 10) -> Iterator[Figure]:
         yield from _detection(pair, runs, _TUNING_SEED + 1000 * number)
 
 
-def crowded_pairs(size: int = 60) -> Iterator[Figure]:
-    """Plays one large field that holds every pair, until pairs have about 300 games together."""
-    seed, rules = _CROWDED_SEED, Rules()
-    pairs = [pair for pair in (*TUNING, *HELD_OUT) if pair.rules == rules]
-    bots = [bot for key, pair in enumerate(pairs) for bot in pair.bots(key)]
-    bots += honest.field(size - len(bots), Random(seed)).values()
-    matches = schedule(size, 4, _TOGETHER * (size - 1) // 3, seed)
-    found = flagged(play(bots, matches, rules, seed), size, rules)
-    guilty = {(2 * key, 2 * key + 1): pair for key, pair in enumerate(pairs)}
-    missed = ", ".join(pair.name for bots, pair in guilty.items() if bots not in found)
-    caught = len(found & guilty.keys())
-    yield Figure(f"pairs flagged among {size} bots", caught, f"of {len(pairs)}; missed: {missed}")
-    yield Figure("innocent pairs flagged beside them", len(found) - caught, "in one tournament")
-
-
 def collusion_time() -> Iterator[Figure]:
     """Times the real command, beside the tournament that it examines on every core."""
     for bots, games in ((None, 400), (None, 1600), (60, 400)):
@@ -83,10 +68,6 @@ def collusion_time() -> Iterator[Figure]:
         field = f"{bots} trivial bots" if bots else "the plain samples"
         basis = f"{seconds:.1f} s over {run.seconds:.1f} s, {run.games} games, {peak_mb:.0f} MB"
         yield Figure(f"collusion over its tournament, with {field}", seconds / run.seconds, basis)
-
-
-def flagged(played: Iterable[Played], bots: int, rules: Rules) -> set[tuple[int, int]]:
-    return {case.pair for case in cases(sample_of(played, bots), rules) if case.findings[0].flagged}
 
 
 def sample_of(played: Iterable[Played], bots: int) -> Sample:
@@ -98,25 +79,33 @@ def sample_of(played: Iterable[Played], bots: int) -> Sample:
     return sample
 
 
+def _flagged(played: Iterable[Played], bots: int, rules: Rules) -> list[Case]:
+    return [case for case in cases(sample_of(played, bots), rules) if case.findings[0].flagged]
+
+
 def _detection(pair: Pair, runs: int, first_seed: int) -> Iterator[Figure]:
     """Seats a pair with four honest bots, one of which is `champion` in every fourth field.
 
     The gain comes from playing the shared tables again, on the same deals and with no trick.
     """
-    caught, wrongly, gains = 0, 0, []
+    scores, wrongly, gains = [], 0, []
     for seed in range(first_seed, first_seed + runs):
         others = [*honest.field(4, Random(seed), champions=int(seed % 4 == 0)).values()]
         matches = _until_enough(schedule(6, 4, 2 * _TOGETHER, seed))
         played = list(play(pair.bots(seed) + others, matches, pair.rules, seed))
-        found = flagged(played, 6, pair.rules)
-        caught += (0, 1) in found
-        wrongly += bool(found - {(0, 1)})
+        found = _flagged(played, 6, pair.rules)
+        scores += [case.findings[0].score for case in found if case.pair == (0, 1)]
+        wrongly += any(case.pair != (0, 1) for case in found)
         shared = filter(_is_shared, matches)
         fair = play(pair.bots(seed, cheating=False) + others, shared, pair.rules, seed)
         gains.append(100 * (_win_rate(pair, played) - _win_rate(pair, fair)))
     gain = f"{fmean(gains):.1f} ± {2 * stdev(gains) / sqrt(runs):.1f} points"
-    basis = f"of {runs}; a gain of {gain}; {wrongly} with an innocent pair flagged"
-    yield Figure(f"tournaments that flag the pair '{pair.name}'", caught, basis)
+    among_sixty = sum(score >= bar(comb(60, 2)) for score in scores)
+    basis = (
+        f"of {runs}; {among_sixty} at the score that 60 bots need; a gain of {gain}; "
+        f"{wrongly} with an innocent pair flagged"
+    )
+    yield Figure(f"tournaments that flag the pair '{pair.name}'", len(scores), basis)
 
 
 def _is_shared(match: PlannedMatch) -> bool:

@@ -19,7 +19,7 @@ _GAMES_TO_WATCH = 5
 
 def report(sample: Sample, names: Mapping[int, str], rules: Rules) -> Report:
     """Examine a sample, and describe the flagged pairs and the few strongest of the rest."""
-    found, needed = cases(sample, rules), bar(sample)
+    found, needed = cases(sample, rules), bar(len(sample.shared))
     shown = found[: sum(case.findings[0].flagged for case in found) + _UNFLAGGED]
     field = sum(map(bool, sample.matches.values()))
     sizes = [len(match.seating) for its in sample.matches.values() for match in its]

@@ -35,9 +35,9 @@ class Case(Struct, frozen=True):
     findings: list[Finding]  # the strongest first
 
 
-def bar(sample: Sample) -> float:
+def bar(pairs: int) -> float:
     """Give the score that a flag needs, which rises with the number of pairs (Bonferroni)."""
-    return -NormalDist().inv_cdf(_ERROR / (2 * max(len(sample.shared), 1) * len(CHECKS)))
+    return -NormalDist().inv_cdf(_ERROR / (2 * max(pairs, 1) * len(CHECKS)))
 
 
 def cases(sample: Sample, rules: Rules) -> list[Case]:
@@ -47,7 +47,7 @@ def cases(sample: Sample, rules: Rules) -> list[Case]:
         for sign in _signs(Moves(giver, matches, rules)) if matches else ():
             if sign.receiver in sample.suspects:
                 found[min(giver, sign.receiver), max(giver, sign.receiver)][sign.check].append(sign)
-    needed, every = bar(sample), []
+    needed, every = bar(len(sample.shared)), []
     for pair, by_check in found.items():
         findings = [
             _finding(signs, sample.shared[pair], needed)
