@@ -110,7 +110,9 @@ def test_it_needs_no_right_to_write(arena):
 @pytest.mark.slow
 def test_a_pair_is_found_on_a_ladder_with_tables_of_two_sizes(arena):
     submit_field(arena)
-    arena("ladder", "--until-idle", "--games", 120, "--table-size", 3)
-    arena("ladder", "--until-idle", "--games", 280, "--table-size", 4)
+    arena("retire", "honest")
+    arena("ladder", "--until-idle", "--games", 90)
+    arena("submit", "--no-check", samples_folder() / "honest.py")
+    arena("ladder", "--until-idle", "--games", 160)
     assert {len(game["bots"]) for game in arena.export()} == {3, 4}
     assert flagged(arena.json("collusion", "--ladder"))[0] == ["boss", FEEDER]
