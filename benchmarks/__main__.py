@@ -7,7 +7,18 @@ import sys
 import tempfile
 
 from arena.sandbox.python import package_folder
-from benchmarks import classroom, cluster, finals, growth, ladder, load, rig, simulations, speed
+from benchmarks import (
+    classroom,
+    cluster,
+    collusion,
+    finals,
+    growth,
+    ladder,
+    load,
+    rig,
+    simulations,
+    speed,
+)
 
 BENCHMARKS = {
     measure.__name__: measure
@@ -30,6 +41,8 @@ BENCHMARKS = {
             simulations.streaks,
         ),
         *(finals.stages, classroom.real_stages),
+        *(collusion.false_alarms, collusion.held_out_pairs),
+        *(collusion.tuning_pairs, collusion.collusion_time),
     )
 }
 

@@ -6,6 +6,7 @@ import pytest
 
 import arena.bot
 import arena.lab
+from arena.analysis.collusion.findings import Favour, Pair, Report, Worth
 from arena.analysis.style import Stats, Style
 from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
@@ -17,7 +18,7 @@ from arena.tournament.dry_run import DryRun
 from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 
-STAGED = (StageLine, TieLine, TieSide)
+NESTED = (StageLine, TieLine, TieSide, Report, Pair, Favour, Worth)
 
 
 @pytest.mark.parametrize("name", command_line.list_commands(None))
@@ -46,7 +47,7 @@ def test_every_command_and_flag(name):
         ("workbench.md", [name for name in dir(arena.bot.State) if name[0] != "_"]),
         ("reference.md", Comparison.__struct_fields__ + DryRun.__struct_fields__),
         ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
-        ("reference.md", [name for kind in STAGED for name in kind.__struct_fields__]),
+        ("reference.md", [name for kind in NESTED for name in kind.__struct_fields__]),
         ("writing-a-bot.md", Hello.__struct_fields__),
         ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),
     ],

@@ -106,7 +106,7 @@ def _on_too_few(uncertain: int, pairs: int, games_needed: int | None) -> str:
         "blatant cheating may show, but having no flag clears nobody."
     )
     if games_needed:
-        words += f" It takes about {games_needed:,} games for each bot."
+        words += f" A round-robin would take {games_needed:,} games for each bot."
     return words
 
 
