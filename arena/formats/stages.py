@@ -4,7 +4,8 @@ The first stage is a round-robin of everyone. Each later one is a round-robin of
 or a round of a bracket. The round-robins share a budget of games.
 """
 
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from math import ceil, comb, gcd, log2
 from typing import Literal, Self
@@ -85,7 +86,18 @@ class Staging(Struct, frozen=True, kw_only=True):
         tie_games: int | None = None,
     ) -> Self:
         """Plan stages in which the bots play `games` on average, or more if that is too few."""
-        sizes = [bots, *(_halvings(bots, seats, ends_in_bracket) if cuts == "auto" else cuts)]
+        if cuts == "auto":
+            plan = partial(
+                cls.within_budget,
+                *(bots, seats, games),
+                ends_in_bracket=ends_in_bracket,
+                match_games=match_games,
+                tie_games=tie_games,
+            )
+            plans = [plan(cuts=one) for one in _halvings(bots, seats, ends_in_bracket)]
+            chosen = next((one for one in plans if one.games_per_bot <= games), plans[-1])
+            return replace(chosen, auto=not ends_in_bracket)
+        sizes = [bots, *cuts]
         bracket = sizes.pop() if ends_in_bracket else 0
         tie_seats = sum(knockout.contested_ties(bracket, seats)) if bracket else 0
         each_tie = (tie_games or bots * games // 2 // tie_seats) if bracket else 0
@@ -97,12 +109,11 @@ class Staging(Struct, frozen=True, kw_only=True):
             table_size=seats,
             match_games=length,
             sizes=tuple(sizes),
-            auto=cuts == "auto" and not bracket,
             budget=0,
             bracket=bracket,
             tie_games=each_tie,
         )
-        least = sum(_least_games(size, seats, length) for size in sizes)
+        least = length * (bots * _step(bots, seats) + _matches_kept_for(sizes[1:], seats))
         return replace(only_ties, budget=max((bots * games - only_ties._seated) // seats, least))
 
     @classmethod
@@ -141,8 +152,7 @@ class Staging(Struct, frozen=True, kw_only=True):
             if self.auto and rows[0].p_first >= STOP_AT:
                 return None
             size = self._contenders(played, rows) if self.auto else self.sizes[len(played)]
-            design = self._design(played, min(size, len(order)))
-            return Stage(design, order[: design.bots])
+            return Stage(self._design(played, len(order[:size])), order[:size])
         if not self.bracket or len(order) < 2:
             return None
         seeds = order[: self.bracket]
@@ -193,9 +203,7 @@ class Staging(Struct, frozen=True, kw_only=True):
         seats, length = self.table_size, self.match_games
         left = self.budget - sum(stage.games for stage in played)
         later = self.sizes[len(played) + 1 :]
-        most = left - sum(_least_games(size, seats, length) for size in later)
-        while _least_games(bots, seats, length) > most:  # An unplanned size may cost more.
-            bots -= 1
+        most = left - length * _matches_kept_for(later, seats)
         return _within(bots, seats, length, min(left // (1 + len(later)), most))
 
     def _round(self, entrants: list[int], ties: list[list[int]]) -> Stage:
@@ -223,11 +231,13 @@ def progress(stages: Sequence[Stage], scores: Sequence[TieScore] = ()) -> Mappin
     return far
 
 
-def _halvings(bots: int, seats: int, to_a_bracket: bool) -> list[int]:
-    """Choose cuts that about halve the field each time, down to one table or a bracket."""
+def _halvings(bots: int, seats: int, to_a_bracket: bool) -> Iterator[list[int]]:
+    """Give cuts that about halve the field each time, and then ever fewer, for smaller budgets."""
     last = min(bots, max(_AUTO_BRACKET, seats) if to_a_bracket else seats)
-    cuts = max(ceil(log2(bots / last)), 1 if to_a_bracket else _FEWEST_STAGES - 1)
-    return [round(bots * (last / bots) ** (cut / cuts)) for cut in range(1, cuts + 1)]
+    fewest = int(to_a_bracket)
+    most = max(ceil(log2(bots / last)), fewest or _FEWEST_STAGES - 1)
+    for cuts in range(most, fewest - 1, -1):
+        yield [round(bots * (last / bots) ** (cut / cuts)) for cut in range(1, cuts + 1)]
 
 
 def _length(bots: int, seats: int, games: int, first_share: int) -> int:
@@ -248,8 +258,11 @@ def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
     return RoundRobin(bots, seats, length, laps, sampled, mixed=True)
 
 
-def _least_games(bots: int, seats: int, length: int) -> int:
-    return _step(bots, seats) * bots * length
+def _matches_kept_for(sizes: Iterable[int], seats: int) -> int:
+    """Count the fewest matches that later stages need. One that turns out smaller may need more."""
+    return sum(
+        max(bots * _step(bots, seats) for bots in range(seats, size + 1)[-seats:]) for size in sizes
+    )
 
 
 def _step(bots: int, seats: int) -> int:

@@ -42,7 +42,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     strength_high: float | None
     mean_place: float | None
     provisional: bool
-    stage: int | None  # the last that it reached, if there are stages
+    stage: int  # the last that it reached, which is 1 if there is only one
 
     @property
     def ranks(self) -> str:
@@ -150,7 +150,7 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     ranking = rank(summary.estimate, list(ranked), progress)
     stage = reached([plan.stage for plan in competition.stages])
     rows = [
-        _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally()), stage.get(row.bot))
+        _row(row, ranked[row.bot], summary.tallies.get(row.bot, Tally()), stage.get(row.bot, 1))
         for row in ranking.rows
     ]
     entered = entrants.of(tx, competition, ranked if competition.is_ladder else None)
@@ -193,7 +193,7 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     )
 
 
-def _row(ranked: Ranked, bot: Version, tally: Tally, stage: int | None) -> Standing:
+def _row(ranked: Ranked, bot: Version, tally: Tally, stage: int) -> Standing:
     figures = {name: value for name, value in asdict(ranked).items() if name != "bot"}
     return Standing(
         name=bot.name,

@@ -24,7 +24,7 @@ def staging_for(
             "leave out against, or else stages and knockout.",
         )
     if settings.stages:
-        staging = _within_budget(settings, bots, seats)
+        staging = _within_budget(settings, bots, seats, warn)
     else:
         seeding = RoundRobin.sized(bots, seats, settings.games, settings.match_games)
         tie_games = settings.tie_games or max(settings.games, GOOD_TIE_GAMES)
@@ -35,7 +35,9 @@ def staging_for(
     return staging
 
 
-def _within_budget(settings: Settings, bots: int, seats: int) -> Staging:
+def _within_budget(
+    settings: Settings, bots: int, seats: int, warn: Callable[[str], None]
+) -> Staging:
     if settings.stages != "auto":
         _check_cuts(settings.stages, bots, seats, settings.knockout)
     plan = partial(
@@ -47,6 +49,11 @@ def _within_budget(settings: Settings, bots: int, seats: int) -> Staging:
         match_games=settings.match_games,
         tie_games=settings.tie_games,
     )
+    if settings.stages == "auto" and not settings.knockout:
+        staging = plan(settings.games)
+        if staging.games_per_bot > settings.games:  # A round-robin would round up too.
+            warn(f"Even one stage takes {staging.games_per_bot:,} games a bot, so it plays those.")
+        return staging
     enough = settings.games
     while (staging := plan(enough)).games_per_bot > enough:
         enough = staging.games_per_bot

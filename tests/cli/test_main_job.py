@@ -168,7 +168,7 @@ def test_a_replay_tells_every_bid_and_the_winner(samples):
     "file", sorted((ROOT / "tournaments").iterdir()), ids=lambda path: path.name
 )
 def test_each_shipped_tournament_plays(arena, file):
-    table = arena.json("tournament", file, "--games", 1, "--no-check")
+    table = arena.json("tournament", file, "--games", 1, "--tie-games", 1, "--no-check")
     assert table["complete"]
     assert not any(bot["faults"] for bot in table["bots"])
 

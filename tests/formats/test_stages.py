@@ -78,6 +78,12 @@ def test_auto_halves_the_field_or_cuts_deeper_or_stops_by_who_can_still_win():
     assert sizes(course(Staging.within_budget(60, 4, 400, [16, 4]), [1])) == [60, 16, 4]
 
 
+def test_auto_has_fewer_stages_on_a_small_budget():
+    plans = [Staging.within_budget(60, 4, games, "auto") for games in (1, 4, 5, 40)]
+    assert [plan.sizes for plan in plans] == [(60,), (60,), (60, 4), (60, 30, 15, 8, 4)]
+    assert [plan.games_per_bot for plan in plans] == [4, 4, 5, 40]
+
+
 def test_a_bracket_takes_the_last_cut_or_else_everyone():
     def bracket(cuts):
         return sizes(course(Staging.within_budget(20, 2, 400, cuts, ends_in_bracket=True)))

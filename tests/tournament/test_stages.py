@@ -281,7 +281,7 @@ def test_flags_take_back_a_files_stages_and_bracket(samples):
     Path("t.toml").write_text('stages = "auto"\nknockout = true\nbots = ["odds", "random"]\n')
     table = samples.json(*RUN, "t.toml", "--games", 2, "--stages", "none", "--no-knockout")
     assert (table["stages"], table["knockout"], table["decided_by"]) == ([], False, None)
-    assert [row["stage"] for row in table["bots"]] == [None, None]
+    assert [row["stage"] for row in table["bots"]] == [1, 1]
 
 
 def test_a_dry_run_counts_all_the_stages(samples):

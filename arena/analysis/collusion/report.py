@@ -96,11 +96,9 @@ def _favour(sign: Sign, names: Mapping[int, str]) -> Favour:
 
 
 def _on_too_few(uncertain: int, pairs: int, games_needed: int | None) -> str:
-    who = (
-        "No pair has"
-        if uncertain == pairs
-        else f"Only {pairs - uncertain:,} of {pairs:,} pairs have"
-    )
+    enough = pairs - uncertain
+    verb = "has" if enough == 1 else "have"
+    who = f"Only {enough:,} of {pairs:,} pairs {verb}" if enough else "No pair has"
     words = (
         f"{who} {ENOUGH_GAMES} games together. With fewer there are too few shared games to tell: "
         "blatant cheating may show, but having no flag clears nobody."
