@@ -24,8 +24,9 @@ from arena.rating.win_rates import Z, student
 # A weak normal prior, which keeps a bot that never loses at a finite strength.
 _PRIOR_PRECISION = 0.25
 # A likelihood is taken as normal about a fit with this prior, which a few games can't drag far.
-# It is then eased for the bots that lie far out all the same.
-_STEADYING, _STEADYING_FITS = 2.0, 3
+# For a bot that lies far out all the same, it is eased to the pull of the long tail that `pooling`
+# expects. Any further, and a bot that never wins would seem to have shown nothing.
+_STEADYING, _TAIL, _STEADYING_FITS = 2.0, 5, 3
 _CONVERGED = 1e-9
 _MOST_STEPS = 200
 _DENSE = 16  # A matrix with one cell in this many filled is quicker to multiply whole.
@@ -68,10 +69,17 @@ def likelihood(games: Games, score: Score) -> Likelihood:
     It takes one measure of noise for all the bots, since each may have too few deals to give its
     own, and never less than games with independent dice would have.
     """
-    choices, logs = _gather(games, score)[0], np.zeros(games.indices)
+    choices, logs, noise = _gather(games, score)[0], np.zeros(games.indices), 1.0
     for _ in range(_STEADYING_FITS):
-        steadying = _STEADYING / (1 + logs[: games.fitted] ** 2)
+        steadying = 1 / (1 / _STEADYING + logs[: games.fitted] ** 2 / (_TAIL * noise))
         logs, information = _likeliest(games, choices, steadying)
+        noise = _dispersion(games, score, logs, information)
+    logs = logs[: games.fitted]
+    return Likelihood(information / noise, (information @ logs + steadying * logs) / noise)
+
+
+def _dispersion(games: Games, score: Score, logs: Floats, information: Floats) -> float:
+    """Measure how many times as noisy the games are as the model takes them to be."""
     squares, freedom, all_freedom, noise = 0.0, 0, 0, 1.0
     for deals in games:
         appearances = _choices_in(deals, score, games.left_out)
@@ -85,8 +93,7 @@ def likelihood(games: Games, score: Score) -> Likelihood:
     if (spare := freedom - games.fitted + 1) > 0:
         unbias = freedom / spare * (1 - (games.fitted - 1) / all_freedom)
         noise = max(noise, squares / information.trace() * unbias)
-    logs = logs[: games.fitted]
-    return Likelihood(information / noise, (information @ logs + steadying * logs) / noise)
+    return noise
 
 
 def _likeliest(

@@ -62,3 +62,13 @@ def test_a_cut_does_not_flatter_those_who_survive_it():
         for row in field.in_stages(100, [12, 6])[0][:6]:
             held.append(row.strength_low <= field.strengths[row.bot] <= row.strength_high)
     assert fmean(held) >= 0.9
+
+
+@pytest.mark.parametrize(("seats", "lead"), [(2, -20), (4, -20), (4, 20)])
+def test_a_bot_that_always_loses_or_wins_is_not_pulled_back_into_a_close_field(seats, lead):
+    field = Field(seats, 0.1, seed=1, bots=8)
+    field._logs[0] += lead
+    table = field.in_stages(500, [6])[0]
+    (its,) = (row for row in table if row.bot == 0)
+    assert (its.rank_low, its.rank_high) == ((1, 1) if lead > 0 else (8, 8))
+    assert its.strength_low > 0.85 if lead > 0 else its.strength_high < 0.15

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import ROOT, SEED
@@ -7,6 +8,7 @@ from tests.support import ROOT, SEED
 NAME = "<i>odds</i>"
 
 
+@pytest.mark.slow
 def test_a_bracket_is_drawn_uncovered_and_leads_to_its_games(samples, server, page):
     samples("submit", "--no-check", ROOT / "sample_bots/odds.py", "--name", NAME)
     flags = ("--table-size", 2, "--games", 12, "--tie-games", 20, "--rule", "dice=2")
