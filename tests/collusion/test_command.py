@@ -51,6 +51,7 @@ def test_a_pair_is_found_told_and_still_shown_once_disqualified(arena):
     assert "too few shared games" in " ".join(printed.split())
 
 
+@pytest.mark.slow
 def test_a_ladder_is_judged_by_current_versions(arena):
     Path("contest.toml").write_text("games = 3\nrule = { dice = 1 }")
     for name in "abc":
@@ -76,6 +77,7 @@ def test_entrants_that_meet_only_fixed_opponents_cannot_collude(samples):
     assert "only fixed opponents" in samples("collusion").stdout
 
 
+@pytest.mark.slow
 def test_an_unfinished_tournament_is_examined_as_far_as_it_goes(arena):
     shutil.copyfile(ROOT / "tests/fixtures/0004/arena.db", "arena.db")
     found = arena.json("collusion")

@@ -69,9 +69,8 @@ def test_auto_stops_once_first_place_is_settled(arena):
     arena("verify")
 
 
-@pytest.mark.parametrize(
-    "flags", [STAGES, pytest.param(BRACKET, marks=pytest.mark.slow)], ids=["stages", "bracket"]
-)
+@pytest.mark.parametrize("flags", [STAGES, BRACKET], ids=["stages", "bracket"])
+@pytest.mark.slow
 def test_a_run_that_stops_between_stages_keeps_its_secret_and_resumes_to_the_same_end(
     samples, monkeypatch, flags
 ):
@@ -89,6 +88,7 @@ def test_a_run_that_stops_between_stages_keeps_its_secret_and_resumes_to_the_sam
     assert results(samples, "--tournament", 1) == expected
 
 
+@pytest.mark.slow
 def test_a_disqualification_leaves_the_cuts_that_were_made_and_shapes_the_next(
     samples, monkeypatch
 ):
@@ -133,6 +133,7 @@ def test_an_extension_is_for_the_finalists_and_can_be_given_up(samples):
     samples("verify")
 
 
+@pytest.mark.slow
 def test_an_extension_that_played_nothing_leaves_no_trace(samples):
     first = samples.json(*RUN, *STAGES)
     samples("disqualify", first["bots"][0]["name"])
@@ -144,6 +145,7 @@ def test_an_extension_that_played_nothing_leaves_no_trace(samples):
     samples("verify")
 
 
+@pytest.mark.slow
 def test_grades_warn_that_win_rates_differ_by_stage(samples):
     samples("token", "create", "ada")
     samples("submit", "--no-check", write_bot(), "--owner", "ada")
@@ -284,6 +286,7 @@ def test_flags_take_back_a_files_stages_and_bracket(samples):
     assert [row["stage"] for row in table["bots"]] == [1, 1]
 
 
+@pytest.mark.slow
 def test_a_dry_run_counts_all_the_stages(samples):
     found = samples.json("tournament", "--dry-run", *HEADS_UP)
     assert found["games"] == samples.json(*RUN, *HEADS_UP)["played_games"] == 15 * 10 + 5 * 20
