@@ -7,14 +7,13 @@ through is a bye, and plays nothing. Within a round, bots are numbered in the or
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from math import ceil
 from random import Random
 from typing import ClassVar
 
 from msgspec import Struct
 
 from arena.formats.base import Drawing, PlannedMatch
-from arena.formats.round_robin import RoundRobin
+from arena.formats.round_robin import RoundRobin, round_up
 from arena.rating.estimate import Score
 from arena.rating.tally import Outcome
 
@@ -92,7 +91,7 @@ class TieScore(Struct, frozen=True):
 
 def games_in_tie(bots: int, least: int, match_games: int) -> int:
     """Round a tie's games up, so that every bot gets every seat's dice."""
-    return ceil(least / (bots * match_games)) * bots * match_games
+    return round_up(least, bots * match_games)
 
 
 def first_ties(bots: int, seats: int) -> list[list[int]]:

@@ -36,10 +36,10 @@ class RoundRobin(Struct, frozen=True, tag="round_robin"):
             # A bot needs several tables to sit behind each of its opponents.
             length = match_games or _length(games, max(every, seats - 1) * seats)
             return cls(bots, seats, length, ceil(games / (every * seats * length)), every)
-        step = seats // gcd(bots, seats)  # The seats must add up to whole tables.
-        fewest = min(_round_up(_FEWEST_SAMPLED_TABLES, step), every)
+        step = table_step(bots, seats)
+        fewest = min(round_up(_FEWEST_SAMPLED_TABLES, step), every)
         length = match_games or _length(games, fewest * seats)
-        tables = _round_up(ceil(games / (seats * length)), step)
+        tables = round_up(ceil(games / (seats * length)), step)
         return cls(bots, seats, length, 1, min(tables, every))
 
     @property
@@ -92,5 +92,10 @@ def _length(games: int, matches: int) -> int:
     return min(MATCH_GAMES, ceil(games / matches))
 
 
-def _round_up(value: int, step: int) -> int:
+def table_step(bots: int, seats: int) -> int:
+    """Give the fewest tables for each bot whose seats add up to whole tables."""
+    return seats // gcd(bots, seats)
+
+
+def round_up(value: int, step: int) -> int:
     return ceil(value / step) * step

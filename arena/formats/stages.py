@@ -7,16 +7,15 @@ or a round of a bracket. The round-robins share a budget of games.
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, chain
-from math import ceil, comb, gcd, log2
+from math import ceil, comb, log2
 from typing import Literal, Self
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena.formats import knockout
-from arena.formats.base import MATCH_GAMES
 from arena.formats.knockout import Ties, TieScore
-from arena.formats.round_robin import RoundRobin
+from arena.formats.round_robin import RoundRobin, round_up, table_step
 from arena.rating.estimate import Part, Ranked
 from arena.rating.tally import Outcome, by_table
 
@@ -113,7 +112,7 @@ class Staging(Struct, frozen=True, kw_only=True):
             bracket=bracket,
             tie_games=each_tie,
         )
-        least = length * (bots * _step(bots, seats) + _matches_kept_for(sizes[1:], seats))
+        least = length * (bots * table_step(bots, seats) + _matches_kept_for(sizes[1:], seats))
         return replace(only_ties, budget=max((bots * games - only_ties._seated) // seats, least))
 
     @classmethod
@@ -242,14 +241,14 @@ def _halvings(bots: int, seats: int, to_a_bracket: bool) -> Iterator[list[int]]:
 
 def _length(bots: int, seats: int, games: int, first_share: int) -> int:
     """Choose a match's length: a round-robin's, unless the first stage then has too few tables."""
-    tables = _round_up(_GOOD_TABLES, _step(bots, seats))
+    tables = round_up(_GOOD_TABLES, table_step(bots, seats))
     usual = RoundRobin.sized(bots, seats, games).match_games
-    return max(min(usual, MATCH_GAMES, first_share // (tables * seats)), 1)
+    return max(min(usual, first_share // (tables * seats)), 1)
 
 
 def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
     """Find a round-robin of nearly so many games and no more, or else the smallest one."""
-    every, step = comb(bots - 1, seats - 1), _step(bots, seats)
+    every, step = comb(bots - 1, seats - 1), table_step(bots, seats)
     tables = max(games // (bots * length), step)
     laps = ceil(tables / every)
     sampled = tables // laps // step * step  # tables in each lap
@@ -261,14 +260,6 @@ def _within(bots: int, seats: int, length: int, games: int) -> RoundRobin:
 def _matches_kept_for(sizes: Iterable[int], seats: int) -> int:
     """Count the fewest matches that later stages need. One that turns out smaller may need more."""
     return sum(
-        max(bots * _step(bots, seats) for bots in range(seats, size + 1)[-seats:]) for size in sizes
+        max(bots * table_step(bots, seats) for bots in range(seats, size + 1)[-seats:])
+        for size in sizes
     )
-
-
-def _step(bots: int, seats: int) -> int:
-    """Give the fewest tables for each bot whose seats add up to whole tables."""
-    return seats // gcd(bots, seats)
-
-
-def _round_up(value: int, step: int) -> int:
-    return ceil(value / step) * step

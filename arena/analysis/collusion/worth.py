@@ -6,8 +6,7 @@ from math import sqrt
 
 from arena.analysis.collusion.findings import Worth
 from arena.analysis.collusion.matches import PackedMatch
-
-_Z = 1.96
+from arena.rating.win_rates import Z
 
 
 def worth_to(name: str, bot: int, partner: int, matches: Sequence[PackedMatch]) -> Worth:
@@ -21,7 +20,7 @@ def worth_to(name: str, bot: int, partner: int, matches: Sequence[PackedMatch]) 
     if sizes_apart.keys() == sizes.keys():
         weights = {size: sizes[size] / sizes_apart[size] for size in sizes}
         other_rate, other_variance = _win_rate(bot, apart, weights)
-        margin = _Z * sqrt(variance + other_variance)
+        margin = Z * sqrt(variance + other_variance)
     return Worth(
         bot=name,
         win_rate=rate,
