@@ -1,0 +1,1 @@
+"""A class: its list, its download, its grades and its feedback."""
