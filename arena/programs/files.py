@@ -19,6 +19,7 @@ USUAL_MB = 50
 MOST_MB = 900  # Neither database takes a value of a gigabyte.
 MAX_FILES = 1000
 TAR_SUFFIXES = (".tar", ".gz", ".tgz")
+ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _MAX_NAME_BYTES, _MAX_PATH_BYTES, _MAX_DEPTH = 255, 1024, 50
 # An archive may hold much that is left out, and to look through that takes time too.
 _MOST_LISTED, _MOST_SKIPPED_MB = 50_000, 500
@@ -43,7 +44,7 @@ class UnfitError(Exception):
         self.hint = hint
 
 
-class _Member(Struct, frozen=True):
+class Member(Struct, frozen=True):
     """Stands for anything but a folder, before it is read."""
 
     path: str
@@ -58,7 +59,7 @@ def read_file(path: Path, max_mb: int) -> bytes:
 
 
 def read_folder(folder: Path, max_mb: int) -> dict[str, bytes]:
-    return _collect(_walk(folder), max_mb)
+    return collect(walk(folder), max_mb)
 
 
 def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
@@ -66,18 +67,8 @@ def read_zip(path: Path, max_mb: int) -> dict[str, bytes]:
     _require_file(path, max_mb, packing=MB)
     try:
         with zipfile.ZipFile(path) as archive:
-            members = (
-                _Member(
-                    _zip_path(entry),
-                    stat.S_IFMT(entry.external_attr >> 16) or stat.S_IFREG,
-                    entry.file_size,
-                    partial(_read_in_zip, archive, entry),
-                )
-                for entry in archive.infolist()
-                if not entry.filename.endswith(("/", "\\"))
-            )
-            return _collect(_wanted_of_archive(members), max_mb)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+            return collect(wanted_of_archive(zip_members(archive)), max_mb)
+    except ZIP_DAMAGE as error:
         raise UnfitError(f"is not a readable zip ({error})", "make it again.") from None
 
 
@@ -87,12 +78,21 @@ def read_tar(path: Path, max_mb: int) -> dict[str, bytes]:
     _require_file(path, max_mb, packing=2 * MB)
     try:
         with tar.opened(path, (max_mb + _MOST_SKIPPED_MB) * MB, _MOST_LISTED) as entries:
-            members = (_Member(*entry) for entry in entries)
-            return _collect(_wanted_of_archive(members), max_mb)
+            members = (Member(*entry) for entry in entries)
+            return collect(wanted_of_archive(members), max_mb)
     except tar.TooLargeError:
-        raise _too_big(max_mb) from None
+        raise too_big(max_mb) from None
     except tar.DAMAGE as error:
         raise UnfitError(f"is not a readable tar archive ({error})", "make it again.") from None
+
+
+def zip_members(archive: zipfile.ZipFile) -> Iterator[Member]:
+    """List all but the folders of a zip, by paths that have not been checked."""
+    for entry in archive.infolist():
+        if not entry.filename.endswith(("/", "\\")):
+            kind = stat.S_IFMT(entry.external_attr >> 16) or stat.S_IFREG
+            read = partial(_read_in_zip, archive, entry)
+            yield Member(_zip_path(entry), kind, entry.file_size, read)
 
 
 def require_writable(paths: Collection[str], most: int = MAX_FILES) -> None:
@@ -128,7 +128,8 @@ def _wanted(folder: str, names: Collection[str]) -> set[str]:
     return shown - _TYPESCRIPT_ITSELF if has_typescript else shown
 
 
-def _walk(top: Path) -> Iterator[_Member]:
+def walk(top: Path) -> Iterator[Member]:
+    """List the author's own files in a folder, and follow no link."""
     pending = [top]
     while pending:
         folder = pending.pop()
@@ -139,11 +140,12 @@ def _walk(top: Path) -> Iterator[_Member]:
                 pending.append(path)
             else:
                 inner, kind = path.relative_to(top).as_posix(), stat.S_IFMT(found.st_mode)
-                yield _Member(inner, kind, found.st_size, path.read_bytes)
+                yield Member(inner, kind, found.st_size, path.read_bytes)
 
 
-def _wanted_of_archive(members: Iterable[_Member]) -> list[_Member]:
-    listed: list[tuple[tuple[str, ...], _Member]] = []
+def wanted_of_archive(members: Iterable[Member]) -> list[Member]:
+    """Pick the author's own files from an archive's. Raises if a path leaves its folder."""
+    listed: list[tuple[tuple[str, ...], Member]] = []
     names: dict[tuple[str, ...], set[str]] = defaultdict(set)
     for member in members:
         parts = _parts(member.path)
@@ -154,7 +156,7 @@ def _wanted_of_archive(members: Iterable[_Member]) -> list[_Member]:
             raise _too_many(member.path for _, member in listed)
     wanted = {folder: _wanted(folder[-1] if folder else "", its) for folder, its in names.items()}
     return [
-        _Member("/".join(parts), member.kind, member.size, member.read)
+        Member("/".join(parts), member.kind, member.size, member.read)
         for parts, member in listed
         if parts and all(name in wanted[parts[:depth]] for depth, name in enumerate(parts))
     ]
@@ -169,7 +171,7 @@ def _parts(path: str) -> tuple[str, ...]:
     return parts
 
 
-def _collect(members: Iterable[_Member], max_mb: int) -> dict[str, bytes]:
+def collect(members: Iterable[Member], max_mb: int) -> dict[str, bytes]:
     """Read the members, once it is known that all of them are fit."""
     found = list(islice(members, MAX_FILES + 1))
     paths = [unicodedata.normalize("NFC", member.path) for member in found]
@@ -179,7 +181,7 @@ def _collect(members: Iterable[_Member], max_mb: int) -> dict[str, bytes]:
             raise UnfitError(f"holds {path!r}, which is {what}", "put a real file in its place.")
     require_writable(paths)
     if sum(member.size for member in found) > max_mb * MB:
-        raise _too_big(max_mb)
+        raise too_big(max_mb)
     return {path: member.read() for path, member in zip(paths, found, strict=True)}
 
 
@@ -188,7 +190,7 @@ def _require_file(path: Path, max_mb: int, packing: int = 0) -> None:
     if not path.is_file():
         raise UnfitError("is not an ordinary file or folder.")
     if size > max_mb * MB + packing:
-        raise _too_big(max_mb)
+        raise too_big(max_mb)
 
 
 def _require_short(path: str) -> None:
@@ -199,7 +201,7 @@ def _require_short(path: str) -> None:
         raise UnfitError(f"holds {path[:40]!r}…, whose path is too long", "shorten it.")
 
 
-def _too_big(max_mb: int) -> UnfitError:
+def too_big(max_mb: int) -> UnfitError:
     return UnfitError(f"is over the limit of {max_mb} MB, unpacked", _SLIM)
 
 
