@@ -11,6 +11,7 @@ from benchmarks import (
     classroom,
     cluster,
     collusion,
+    copies,
     finals,
     growth,
     ladder,
@@ -43,6 +44,7 @@ BENCHMARKS = {
         *(finals.stages, classroom.real_stages),
         *(collusion.false_alarms, collusion.held_out_pairs),
         *(collusion.tuning_pairs, collusion.collusion_time),
+        *(copies.planted_copies, copies.innocent_pairs),
     )
 }
 

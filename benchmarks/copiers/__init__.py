@@ -1,0 +1,1 @@
+"""A made-up class for the check for copies: honest entries, and ways to disguise a copy."""
