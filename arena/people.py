@@ -5,14 +5,16 @@ A wrong match gives one student another's grade, so a doubtful one is never made
 
 import re
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 IDS = ("canvas_id", "moodle_id", "id", "login", "email")  # the surest first
 _OF_A_PLATFORM = ("canvas_id", "moodle_id")  # Nobody types these.
+_PLAIN_LETTERS = str.maketrans("øłđ\u0131", "oldi")  # which Unicode doesn't take apart
 
 
 class Person(Struct, frozen=True, kw_only=True):
@@ -35,6 +37,9 @@ class Person(Struct, frozen=True, kw_only=True):
         return f"{self.name} ({number})" if self.name and number else self.name or number
 
 
+_Test = Callable[[Person, Person], bool]
+
+
 class Match(Struct, frozen=True):
     known: int | None = None  # who it is, as an index
     by_name: bool = False  # No id bears it out.
@@ -43,50 +48,75 @@ class Match(Struct, frozen=True):
 
 def match(claims: Sequence[Person], known: Sequence[Person]) -> list[Match]:
     """Find each claim among the known people. No two claims get the same person."""
+    participants = {one.moodle_id for one in known if one.moodle_id}
+    if participants.isdisjoint(one.moodle_id for one in claims):
+        claims = [replace(one, moodle_id="") for one in claims]  # They are another assignment's.
+    near = _candidates(claims, known)
     found: dict[int, Match] = {}
-    tests: list[Callable[[Person, Person], bool]] = [partial(_same_id, kind) for kind in IDS]
-    for test in (*tests, _same_number_and_name, _same_name_alone):
+    by_id: list[_Test] = [*(partial(_same_id, kind) for kind in IDS), _same_number_and_name]
+    by_name: list[_Test] = [_same_name_to_the_letter, _same_name_alone]
+    for test in by_id + by_name:
         taken = {one.known for one in found.values()}
-        free = [at for at in range(len(known)) if at not in taken]
         fits = {
-            claim: [at for at in free if test(claims[claim], known[at])]
+            claim: [at for at in near[claim] if at not in taken and test(claims[claim], known[at])]
             for claim in range(len(claims))
             if claim not in found
         }
         wanted = Counter(at for fitting in fits.values() for at in fitting)
         for claim, fitting in fits.items():
             if len(fitting) == 1 and wanted[fitting[0]] == 1:
-                found[claim] = Match(fitting[0], by_name=test is _same_name_alone)
+                found[claim] = Match(fitting[0], by_name=test in by_name)
     return [
-        found.get(at) or Match(maybe=tuple(n for n, one in enumerate(known) if _might_be(it, one)))
-        for at, it in enumerate(claims)
+        found.get(claim) or Match(maybe=tuple(at for at in near[claim] if _might_be(it, known[at])))
+        for claim, it in enumerate(claims)
     ]
 
 
 def meant_by(typed: str, known: Sequence[Person]) -> list[int]:
     """Find whom a typed word or a folder's name may mean: an id, a name, or the two together."""
-    whole, words = typed.strip().casefold(), _words(typed)
+    whole, words = _folded(typed), set(map(_number, _words(typed)))
 
     def by_id(one: Person) -> bool:
-        return whole in map(str.casefold, one.ids.values())
+        return whole in map(_folded, one.ids.values())
 
     def by_both(one: Person) -> bool:
-        numbers = {_number(value) for value in one.ids.values()}
-        rest = [word for word in words if _number(word) not in numbers]
-        return len(rest) < len(words) and set(rest) <= {*_words(one.name), *_spellings(one.name)}
+        name = {*_words(one.name), *_spellings(one.name)}
+        ids = (set(map(_number, _words(value))) for value in one.ids.values())
+        # A login that is only part of the name doesn't tell namesakes apart.
+        return any(its <= words <= its | name and not its <= name for its in ids)
+
+    def to_the_letter(one: Person) -> bool:
+        return _same_name_to_the_letter(Person(name=typed), one)
 
     def by_name(one: Person) -> bool:
         return same_name(typed, one.name)
 
-    for test in (by_id, by_both, by_name):
+    for test in (by_id, by_both, to_the_letter, by_name):
         if found := [at for at, one in enumerate(known) if test(one)]:
             return found
     return []
 
 
+def told_apart(one: Person, other: Person) -> bool:
+    """Tell whether two people have different ids of one kind."""
+    return any(_differ(kind, one, other) for kind in IDS)
+
+
 def same_name(one: str, other: str) -> bool:
     """Compare names whatever their accents, and whether the family name comes first or last."""
     return not _spellings(one).isdisjoint(_spellings(other))
+
+
+def _candidates(claims: Sequence[Person], known: Sequence[Person]) -> list[list[int]]:
+    """List who shares an id or a name with each claim, to spare comparing every pair."""
+    holders = defaultdict(list)
+    for at, one in enumerate(known):
+        for mark in _numbers(one) | _spellings(one.name):
+            holders[mark].append(at)
+    return [
+        sorted({at for mark in _numbers(one) | _spellings(one.name) for at in holders[mark]})
+        for one in claims
+    ]
 
 
 def _same_id(kind: str, one: Person, other: Person) -> bool:
@@ -100,19 +130,27 @@ def _same_id(kind: str, one: Person, other: Person) -> bool:
         return False
     if not (one.name and other.name) or sum(_agree(each, one, other) for each in IDS) > 1:
         return True
-    return same_name(one.name, other.name) or not set(_words(one.name)).isdisjoint(
-        _words(other.name)
-    )
+    ours, theirs = set(_words(one.name)), set(_words(other.name))
+    if same_name(one.name, other.name) or ours <= theirs or theirs <= ours:
+        return True
+    # Half a name will do only with an id that a sibling, or the next row, couldn't have had.
+    is_personal = kind == "login" or (kind == "id" and len(one.id) > 3)
+    return is_personal and not ours.isdisjoint(theirs)
 
 
 def _same_number_and_name(one: Person, other: Person) -> bool:
-    """Allow for an id under another heading, or one that a spreadsheet robbed of its zeros."""
-    ours, theirs = ({_number(value) for value in each.ids.values()} for each in (one, other))
-    return bool(ours & theirs) and same_name(one.name, other.name)
+    """Allow for an id under another heading."""
+    shared = _numbers(one) & _numbers(other)
+    return bool(shared) and same_name(one.name, other.name) and not _differ("canvas_id", one, other)
+
+
+def _same_name_to_the_letter(one: Person, other: Person) -> bool:
+    """Keep Ann Lee from Lee Ann, in a class that has both."""
+    return _folded(one.name) == _folded(other.name) and _same_name_alone(one, other)
 
 
 def _same_name_alone(one: Person, other: Person) -> bool:
-    return same_name(one.name, other.name) and not any(_differ(kind, one, other) for kind in IDS)
+    return same_name(one.name, other.name) and not told_apart(one, other)
 
 
 def _might_be(one: Person, other: Person) -> bool:
@@ -121,23 +159,33 @@ def _might_be(one: Person, other: Person) -> bool:
 
 
 def _agree(kind: str, one: Person, other: Person) -> bool:
-    ours: str = getattr(one, kind)
-    return bool(ours) and ours.casefold() == str(getattr(other, kind)).casefold()
+    ours, theirs = getattr(one, kind), getattr(other, kind)
+    return bool(ours and theirs) and _number(ours) == _number(theirs)
 
 
 def _differ(kind: str, one: Person, other: Person) -> bool:
     return bool(getattr(one, kind) and getattr(other, kind)) and not _agree(kind, one, other)
 
 
+def _numbers(one: Person) -> set[str]:
+    return set(map(_number, one.ids.values()))
+
+
 def _number(value: str) -> str:
-    return value.casefold().lstrip("0")
+    """Put an id as it would be after a spreadsheet had robbed it of its zeros."""
+    return value.lstrip("0") if value.isdecimal() else value.casefold()
+
+
+def _folded(typed: str) -> str:
+    return unicodedata.normalize("NFKD", " ".join(typed.split())).casefold()
 
 
 @lru_cache(maxsize=16384)
 def _words(name: str) -> tuple[str, ...]:
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    plain = "".join(char for char in letters if not unicodedata.combining(char))
-    return tuple(re.findall(r"[^\W_]+", plain))
+    # Only accents go. Other marks, such as the vowels of Hindi, tell one name from another.
+    plain = re.sub("[\u0300-\u036f]", "", _folded(name)).translate(_PLAIN_LETTERS)
+    spaced = (char if unicodedata.category(char)[0] in "LMN" else " " for char in plain)
+    return tuple("".join(spaced).split())
 
 
 @lru_cache(maxsize=16384)
