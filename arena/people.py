@@ -32,6 +32,11 @@ class Person(Struct, frozen=True, kw_only=True):
     def ids(self) -> dict[str, str]:
         return {kind: value for kind in IDS if (value := getattr(self, kind))}
 
+    @property
+    def handle(self) -> str:
+        """Name their owner as the organiser knows it: by their team, or else by them."""
+        return self.team or str(self)
+
     def __str__(self) -> str:
         number = self.id or next(iter(self.ids.values()), "")
         return f"{self.name} ({number})" if self.name and number else self.name or number
@@ -105,6 +110,16 @@ def told_apart(one: Person, other: Person) -> bool:
 def same_name(one: str, other: str) -> bool:
     """Compare names whatever their accents, and whether the family name comes first or last."""
     return not _spellings(one).isdisjoint(_spellings(other))
+
+
+def akin(one: str, other: str) -> bool:
+    """Say whether two names could be one person's: they share a word, or one is not known."""
+    return not (one and other) or same_name(one, other) or bool({*_words(one)} & {*_words(other)})
+
+
+def sort_key(name: str) -> tuple[str, ...]:
+    """Order names whatever their case and accents."""
+    return _words(name)
 
 
 def _candidates(claims: Sequence[Person], known: Sequence[Person]) -> list[list[int]]:

@@ -2,10 +2,11 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena.perudo.game import Game
 from arena.perudo.moves import FaultKind, Round
@@ -94,6 +95,18 @@ def record_of_play(
         seeds=game.seeds,
         rounds=tuple(game.rounds),
         places=tuple(game.places),
+    )
+
+
+def without_remarks(rounds: Sequence[Round], seats: Container[int]) -> tuple[Round, ...]:
+    """Take out all that these seats said."""
+    return tuple(
+        replace(
+            one,
+            bids=tuple(replace(bid, say=None) if bid.seat in seats else bid for bid in one.bids),
+            end=replace(one.end, say=None) if one.end.say and one.end.seat in seats else one.end,
+        )
+        for one in rounds
     )
 
 

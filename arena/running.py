@@ -18,7 +18,7 @@ from arena.records import MatchResult
 from arena.referee.match import Match
 from arena.results import ratings
 from arena.results.seals import seal
-from arena.store import bots, competitions, matches
+from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
 from arena.store.competitions import Competition
 from arena.store.database import Database, OutageError, Transaction
@@ -50,6 +50,7 @@ class Run:
         self._database = database
         self._begun = self._competition = competition
         self._field = field
+        self._stored: dict[int, Version] = {}  # A bot may be renamed or erased while it plays.
         self._sandboxed = sandboxed
         self._secret = seeds.new_seed()  # A ladder's dice are stored nowhere until they are played.
         self._unsaved: list[tuple[PlannedMatch, MatchResult]] = []
@@ -82,12 +83,14 @@ class Run:
         return self._competition.seed or seeds.seed_of_deal_set(self._secret, deal_set)
 
     def _job(self, match: PlannedMatch) -> Match:
-        seated = [(self._field[bot].name, self._field[bot].program) for bot in match.seating]
+        versions = (self._stored.get(bot) or self._field[bot] for bot in match.seating)
+        seated = [(bot.name, bot.program) for bot in versions]
         return job_for(match, self._seed(match.deal_set), self._competition.setup.rules, seated)
 
     def _save(self) -> None:
         with self._database.write() if self._unsaved else self._database.read() as tx:
             stored = competitions.by_id(tx, self._competition.id)
+            self._forget_the_erased(tx, stored)
             if self._unsaved and not stored.gave_up(self._begun):
                 rows = self._add_rows(tx, stored) if stored.is_ladder else self._find_rows(tx)
                 added = matches.save(tx, stored, [self._sealed(*one) for one in rows])
@@ -95,6 +98,13 @@ class Run:
                 stored = competitions.by_id(tx, stored.id)
         self._competition = stored
         self._unsaved.clear()
+
+    def _forget_the_erased(self, tx: Transaction, competition: Competition) -> None:
+        """Drop each result that would bring back an erased bot's remarks and output."""
+        if seated := {bot for match, _ in self._unsaved for bot in match.seating}:
+            self._stored |= entrants.versions_in(tx, competition, seated)
+        erased = {bot for bot in seated if self._stored[bot].erased}
+        self._unsaved = [one for one in self._unsaved if erased.isdisjoint(one[0].seating)]
 
     def _rate(self) -> None:
         if self._competition.rated_matches < self._competition.matches:
@@ -133,7 +143,7 @@ class Run:
 
     def _sealed(self, match: StoredMatch, result: MatchResult) -> Finished:
         seed, limits = self._seed(match.deal_set), self._competition.setup.limits
-        seated = [self._field[entrant] for entrant in match.seating]
+        seated = [self._stored[entrant] for entrant in match.seating]
         games = zip(match.game_ids, result.games, strict=True)
         seals = [seal(seed, limits, game_id, seated, game.play) for game_id, game in games]
         return Finished(match, result, seals)

@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from arena.programs.samples import samples_folder
 from arena.sandbox.choose import sandbox_obstacle
-from tests.support import Arena
+from tests.support import Arena, need
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -83,3 +83,26 @@ def target(request, monkeypatch):
     chosen = "arena.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")
     monkeypatch.setenv("ARENA_DB", chosen)
     return chosen
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium that may not fail, or reach for anything but the site."""
+    from playwright.sync_api import sync_playwright  # Some of CI's environments lack it.
+
+    troubles = []
+
+    def watch(request):
+        if not request.url.startswith(("http://127.0.0.1:", "file:")):
+            troubles.append(request.url)
+
+    with sync_playwright() as playwright:
+        opened = playwright.chromium.launch(executable_path=need("chromium")).new_page()
+        opened.on("request", watch)
+        opened.on("pageerror", troubles.append)
+        opened.on("dialog", troubles.append)
+        opened.on(
+            "console", lambda said: "Security Policy" in said.text and troubles.append(said.text)
+        )
+        yield opened
+    assert troubles == []

@@ -1,5 +1,6 @@
 """What earlier versions stored still opens, and what was written for them still plays."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -65,3 +66,12 @@ def test_its_stages_and_bracket_are_whole(arena, folder):
     assert holds(arena.json("ratings", "--tournament", 3), *lines(folder / "stages.json"))
     assert holds(arena.export("--tournament", 3), lines(folder / "staged.jsonl"))
     assert "intact" in arena("verify", "--tournament", 3).stdout
+
+
+@pytest.mark.parametrize("folder", FIXTURES[5:], ids=lambda path: path.name)
+def test_its_class_is_whole(arena, folder):
+    shutil.copy(folder / "arena.db", "arena.db")
+    rows = csv.DictReader(arena("grades", "--tournament", 4).stdout.splitlines())
+    assert holds(list(rows), lines(folder / "grades.jsonl"))
+    assert arena.json("ratings", "--tournament", 4)["held"]
+    assert "intact" in arena("verify", "--tournament", 4).stdout

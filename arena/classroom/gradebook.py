@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 from msgspec import Struct
 
 from arena import text
@@ -48,6 +47,8 @@ class Scale(Struct, frozen=True):
         return cls(tuple(sorted(corners.items())))
 
     def points(self, rate: float) -> float:
+        import numpy as np  # It is slow to import.
+
         rates, points = zip(*self.corners, strict=True)
         return float(np.interp(rate, rates, points))
 

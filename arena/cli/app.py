@@ -18,10 +18,14 @@ from arena.cli import (
     doctor,
     entrants,
     games,
+    grades,
+    moderation,
     output,
     play,
     ratings,
     results,
+    roster,
+    sources,
     tournament,
     workbench,
 )
@@ -92,6 +96,7 @@ for _command in (
     *(
         tournament.tournament,
         tournament.cancel,
+        tournament.publish,
         ratings.ratings,
         ratings.head_to_head,
         results.tournaments,
@@ -100,6 +105,8 @@ for _command in (
     *(results.verify, collusion.collusion, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),
     *(contest.serve, contest.ladder, contest.report),
-    *(entrants.token, entrants.uploads, entrants.grades, entrants.sources),
+    *(entrants.token, roster.roster, roster.import_, entrants.uploads),
+    *(grades.grades, grades.feedback, sources.sources),
+    *(moderation.rename, moderation.mute, moderation.erase),
 ):
     arena.add_command(_command)

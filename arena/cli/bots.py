@@ -19,7 +19,7 @@ from arena.store import bots as stored
 @click.argument("paths", nargs=-1, type=options.PATH, metavar="PATH...")
 @click.option("--name", help="The bot's name.  [default: the file's or folder's]")
 @click.option("--samples", is_flag=True, help="Submit the sample bots.")
-@click.option("--owner", metavar="NAME", help="Enter it for this entrant, even after closing time.")
+@click.option("--owner", metavar="NAME|ID", help="Enter it for this entrant, even after closing.")
 @click.option(
     "--server", metavar="URL", help="Upload it to a contest, with ARENA_TOKEN or a prompt."
 )
@@ -64,7 +64,8 @@ def submit(
     settings = options.settings(config, flags)
     if owner is not None:
         with options.database().read() as tx:
-            name = uploads.bot_name(tokens.known_owner(tx, owner), name)
+            owner = tokens.known_owner(tx, owner)
+        name = uploads.bot_name(owner, name)
     named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
     examined = entries.examine(named, settings, options.sandboxed(), not no_check, output.warn)
     store = uploads.enter_for if owner else entries.store
@@ -72,6 +73,8 @@ def submit(
     for result in entries.submit(lambda: options.database(create=True), examined, store):
         if isinstance(result, ArenaError):
             output.error(result, label="Refused" if isinstance(result, RefusedError) else "Error")
+            if owner:
+                uploads.refuse(options.database(), uploads.by_organiser(owner), result)
             failed = True
         else:
             output.say(entries.told(result.version.name, result.version.number, result.change))

@@ -11,12 +11,12 @@ from arena.errors import ArenaError, UsageError
 from arena.execution.worker_log import log_to
 from arena.ladder.run import run_ladder
 from arena.results.choose import choose
-from arena.results.leaderboard import leaderboard
+from arena.store.competitions import Competition
 
 _file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
 
 
-def _require_web() -> None:
+def require_web() -> None:
     if not all(map(find_spec, ("fastapi", "jinja2", "python_multipart", "tomli_w", "uvicorn"))):
         raise ArenaError("This needs the web pages", "install perudo-arena with its [web] extra.")
 
@@ -45,7 +45,7 @@ def serve(
     """
     if file and config:
         raise UsageError("Give the contest's file once: by itself, or with --config.")
-    _require_web()
+    require_web()
     from arena.web.server import listen, run
 
     settings = options.settings(file or config, {})
@@ -111,9 +111,18 @@ def report(folder: Path, number: int | None, ladder: bool, replays: int) -> None
     Example:
       arena report results
     """
-    _require_web()
+    require_web()
     from arena.web.report import write_report
 
     with options.database().read() as tx:
-        board = leaderboard(tx, choose(tx, number, ladder))
-        output.say(f"Open {write_report(tx, board, folder, replays)}")
+        chosen = choose(tx, number, ladder)
+        output.say(f"Open {write_report(tx, chosen, folder, replays)}")
+    warn_if_held(chosen)
+
+
+def warn_if_held(shown: Competition) -> None:
+    if shown.held:
+        output.warn(
+            f"{shown.title} is held. Its seed is left out, but the replays show some of its dice, "
+            "so hand them out only once every late entry has played."
+        )

@@ -1,15 +1,18 @@
-"""`token`, `uploads`, `grades` and `sources`."""
+"""`token` and `uploads`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 from msgspec.structs import astuple
 
 from arena import text
-from arena.cli import options, output
-from arena.contest import grading, tokens
+from arena.cli import options, output, sheets
+from arena.contest import tokens
 from arena.errors import UsageError
 from arena.store import owners
+from arena.store import uploads as stored
+from arena.store.uploads import Refusal, Upload
 
 
 @click.group()
@@ -26,8 +29,9 @@ def token() -> None:
 @token.command()
 @click.argument("owner", required=False)
 @click.option("--from", "names", type=options.PATH, metavar="FILE", help="One name a line.")
+@sheets.output_option("With --from, add the tokens to this file, for Excel.")
 @options.common
-def create(owner: str | None, names: Path | None) -> None:
+def create(owner: str | None, names: Path | None, file: Path | None) -> None:
     """Print a new token, or a CSV of them. A token can't be shown again.
 
     \b
@@ -37,13 +41,15 @@ def create(owner: str | None, names: Path | None) -> None:
     """
     if (owner is None) == (names is None):
         raise UsageError("Give an owner's name, or --from FILE, but not both.")
+    if file and not names:
+        raise UsageError("--output goes with --from", "add that, or leave it out.")
     listed = tokens.read_names(names) if names else [tokens.owner_name(owner or "")]
     database = options.database(create=True)
     if names is None:
-        output.say(tokens.create(database, listed)[0][1])
+        output.say(tokens.create_one(database, listed[0]))
         return
     wanted = tokens.without_tokens(database, listed)
-    output.print_csv(("owner", "token"), tokens.create(database, wanted))
+    tokens.create(database, wanted, partial(sheets.write_tokens, ("owner", "token"), file=file))
     if len(wanted) < len(listed):
         output.warn(f"Passed over {len(listed) - len(wanted)} who have a token already.")
 
@@ -82,80 +88,38 @@ def revoke(owner: str) -> None:
     Example:
       arena token revoke ada
     """
-    revoked = tokens.revoke(options.database(), owner)
+    owner, revoked = tokens.revoke(options.database(), owner)
     output.say(f"Revoked {text.counted(revoked, 'token')} of {owner}.")
 
 
 @click.command()
+@click.option("--refused", is_flag=True, help="List only those that were refused.")
 @options.format_option("csv")
+@sheets.output_option()
 @options.common
-def uploads(form: str) -> None:
-    """List every accepted upload, with its time in UTC.
+def uploads(refused: bool, form: str, file: Path | None) -> None:
+    """List what was handed in, with its time in UTC. CSV has the accepted ones, or --refused.
 
     \b
     Example:
       arena uploads
+      arena uploads --refused --output refused.csv
     """
+    form = sheets.form_of(form, file)
     with options.database().read() as tx:
-        found = owners.all_uploads(tx)
+        taken, turned_away = [] if refused else stored.accepted(tx), stored.refused(tx)
     if form == "json":
-        output.print_json({"uploads": found})
+        output.print_json({"uploads": taken, "refusals": turned_away})
+    elif form == "csv" and refused:
+        sheets.write(Refusal.__struct_fields__, map(astuple, turned_away), file)
     elif form == "csv":
-        output.print_csv(owners.Upload.__struct_fields__, map(astuple, found))
+        sheets.write(Upload.__struct_fields__, map(astuple, taken), file)
     else:
-        output.print_table(
-            ("<at", "<bot", "version", "<by"),
-            (
-                (
-                    up.at,
-                    output.Name(up.bot),
-                    str(up.version),
-                    "the organiser" if up.by_organiser else "its owner",
-                )
-                for up in found
-            ),
-        )
-
-
-@click.command()
-@options.competition
-@options.common
-def grades(number: int | None, ladder: bool) -> None:
-    """Print a CSV with one row for each owner, whether or not they entered.
-
-    \b
-    Example:
-      arena grades > grades.csv
-    """
-    board = options.read_leaderboard(number, ladder)
-    with options.database().read() as tx:
-        output.print_csv(grading.COLUMNS, grading.grades(tx, board.standings))
-    output.note(
-        f"From: {board.competition.title}{', which is unfinished' * board.standings.partial}."
-    )
-    if board.standings.stages:
-        output.warn(
-            "Later stages have stronger opponents, so go by rank or strength, not win rate."
-        )
-
-
-@click.command()
-@click.argument("folder", type=options.PATH, metavar="DIR")
-@options.common
-def sources(folder: Path) -> None:
-    """Write out the entries, and flag those that are the same as a sample or another's.
-
-    \b
-    Example:
-      arena sources entries
-    """
-    with options.database().read() as tx:
-        found = grading.write_sources(tx, folder)
-    for name, (path, alike) in found.written.items():
-        output.say(f"{name}: {path}{f', THE SAME AS {text.listed(alike)}' if alike else ''}")
-    count = text.counted(len(found.written), "bot")
-    output.note(f"Wrote {count}. This is their code: don't run it.")
-    for error in found.damaged:
-        output.error(error)
-    if found.damaged:
-        click.get_current_context().exit(1)
+        both: list[Refusal | Upload] = [*turned_away, *taken]
+        for one in sorted(both, key=lambda one: one.at):
+            by = " by the organiser" * one.by_organiser + ", late" * one.late
+            if isinstance(one, Upload):
+                output.say(f"{one.at}  {one.bot}{by}: version {one.version}")
+            else:
+                verdict = "not checked" if one.arena_failed else "refused"
+                output.say(f"{one.at}  {one.owner}{by}: {verdict}. {one.reason}")

@@ -33,7 +33,7 @@ from arena.workbench.home import at_home
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
-_OPPOSITES = {"independent_deals": "--duplicate-deals", "knockout": "--no-knockout"}
+_OPPOSITES = {"independent_deals": "--duplicate-deals"}
 
 
 class NumberRange(click.FloatRange):
@@ -168,9 +168,10 @@ def _setting_flag(key: str, own_help: str | None) -> Callable[[Command], Command
         words += f"  [default: {shown}]"
     choices = PRESETS if key == "rules" else declared.choices
     container = get_origin(declared.type)
+    opposite = _OPPOSITES.get(key, f"--no-{key}")
     # Values stay text here, and None unless given: they are checked as a file's are.
     return click.option(
-        flag_for(key) + (f"/{_OPPOSITES[key]}" if declared.type is bool else ""),
+        flag_for(key) + (f"/{opposite}" if declared.type is bool else ""),
         default=None,
         metavar=declared.help.metavar,
         help=words,

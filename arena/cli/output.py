@@ -1,6 +1,5 @@
 """All printing. Text from a bot or a file passes through here as text, never as markup or codes."""
 
-import csv
 import io
 import json
 import logging
@@ -70,12 +69,6 @@ def error(problem: ArenaError, label: str = "Error") -> None:
 
 def print_json(value: object) -> None:
     click.echo(json.dumps(msgspec.to_builtins(value)))
-
-
-def print_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for row in (header, *rows):
-        writer.writerow([text.cell(value) if isinstance(value, str) else value for value in row])
 
 
 class Name:

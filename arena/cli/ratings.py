@@ -2,12 +2,13 @@
 
 from itertools import compress
 from math import ceil, floor
+from pathlib import Path
 
 import click
 from msgspec.structs import astuple
 
 from arena import text
-from arena.cli import options, output
+from arena.cli import options, output, sheets
 from arena.cli.stages import print_stages
 from arena.rating.estimate import PROVISIONAL_GAMES
 from arena.results.leaderboard import HeadToHead, Leaderboard, Standing, Standings
@@ -23,23 +24,24 @@ _STRENGTH = {"places": "finishes ahead of", "wins": "wins rather than"}
 @click.command()
 @options.competition
 @options.format_option("csv")
+@sheets.output_option()
 @options.common
-def ratings(number: int | None, ladder: bool, form: str) -> None:
+def ratings(number: int | None, ladder: bool, form: str, file: Path | None) -> None:
     """Print a tournament's rating table, or the ladder's.
 
     \b
     Example:
-      arena ratings --format csv > results.csv
+      arena ratings --output results.csv
     """
-    print_ratings(options.read_leaderboard(number, ladder), form)
+    print_ratings(options.read_leaderboard(number, ladder), sheets.form_of(form, file), file)
 
 
-def print_ratings(board: Leaderboard, form: str) -> None:
+def print_ratings(board: Leaderboard, form: str, file: Path | None = None) -> None:
     table = board.standings
     if form == "json":
         output.print_json(table)
     elif form == "csv":
-        output.print_csv(Standing.__struct_fields__, map(astuple, table.bots))
+        sheets.write(Standing.__struct_fields__, map(astuple, table.bots), file)
         for remark in _remarks(table):
             output.note(remark)
     else:
@@ -124,6 +126,8 @@ def _remarks(table: Standings) -> list[str]:
         remarks.append("Played without the sandbox.")
     if any(bot.faults for bot in table.bots):
         remarks.append("`arena logs BOT` explains a bot's faults.")
+    if table.held:
+        remarks.append(f"It is off the site until `arena publish --tournament {table.tournament}`.")
     if table.seed_hash:
         remarks.append(f"Seed: {table.seed}" if table.seed else f"Seed hash: {table.seed_hash}")
     return remarks
@@ -132,21 +136,22 @@ def _remarks(table: Standings) -> list[str]:
 @click.command("head-to-head")
 @options.competition
 @options.format_option("csv")
+@sheets.output_option()
 @options.common
-def head_to_head(number: int | None, ladder: bool, form: str) -> None:
+def head_to_head(number: int | None, ladder: bool, form: str, file: Path | None) -> None:
     """Show how often each bot finished ahead of each other.
 
     \b
     Example:
       arena head-to-head --format csv
     """
-    matrix = options.read_leaderboard(number, ladder).head_to_head
+    matrix, form = options.read_leaderboard(number, ladder).head_to_head, sheets.form_of(form, file)
     if form == "json":
         output.print_json(matrix)
     elif form == "csv":
         every = range(len(matrix.bots))
         rows = ((matrix.bots[at], *(matrix.share(at, other) for other in every)) for at in every)
-        output.print_csv(("bot", *matrix.bots), rows)
+        sheets.write(("bot", *matrix.bots), rows, file)
     else:
         _print_matrix(matrix)
 

@@ -20,6 +20,7 @@ REMEDIES = {
     Remedy.START_TOURNAMENT: "start one with `arena tournament`.",
     Remedy.START_LADDER: "start it with `arena ladder`.",
     Remedy.RESUME: "--resume it first.",
+    Remedy.FINISH_IT: "finish it with `arena tournament --resume`, or use `arena cancel`.",
     Remedy.REQUALIFY: "bring one back with `arena disqualify --undo`.",
     Remedy.RESTORE_BACKUP: "run `arena verify`, and restore a backup.",
     Remedy.OTHER_DATABASE: "give --db the path of another file.",
@@ -27,6 +28,10 @@ REMEDIES = {
         "to run bots that you trust without it, add --no-sandbox or set ARENA_NO_SANDBOX=1."
     ),
     Remedy.CREATE_TOKEN: "add one with `arena token create`.",
+    Remedy.ADD_ROSTER: "give the class list to `arena roster` first.",
+    Remedy.CHOOSE_COLUMNS: "name them with --name-column and --id-column.",
+    Remedy.CHOOSE_ENCODING: "save it as CSV UTF-8, or name its encoding, as in --encoding cp1252.",
+    Remedy.CHOOSE_MEASURE: "give --by strength, or --by win-rate to use it all the same.",
     Remedy.CHOOSE_SEAT: "say which with --seat.",
     Remedy.USE_SAVED_GAMES: "use a file from `arena export` or --save.",
     Remedy.USE_CLUSTER_TLS: "use tls:// with --tls-ca-file, --tls-cert and --tls-key.",

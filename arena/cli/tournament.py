@@ -1,4 +1,4 @@
-"""`tournament` and `cancel`."""
+"""`tournament`, `cancel` and `publish`."""
 
 import contextlib
 from collections.abc import Iterator
@@ -9,15 +9,19 @@ import click
 from msgspec.structs import astuple
 
 from arena import text
-from arena.cli import options, output, ratings
+from arena.cli import options, output, ratings, sheets
 from arena.cli.progress import Progress, duration, progress
 from arena.errors import ArenaError, UsageError
 from arena.execution.worker_log import log_to
 from arena.settings.model import Settings
 from arena.store.competitions import Competition
-from arena.tournament import run, start
+from arena.tournament import join, run, start
 from arena.tournament.draft import draft
 from arena.tournament.dry_run import dry_run
+
+_which = click.option(
+    "--tournament", "number", type=text.parse_id, metavar="ID", required=True, help="Which one."
+)
 
 
 @click.command()
@@ -26,7 +30,7 @@ from arena.tournament.dry_run import dry_run
 @options.rules_and_limits
 @options.setting_flags("table_size", "games", "match_games", "independent_deals")
 @options.setting_flags("stages", "knockout", "tie_games")
-@options.setting_flags("rating", "score", "seed", "name", "workers")
+@options.setting_flags("rating", "score", "seed", "hold", "name", "workers")
 @options.cluster
 @click.option("--resume", is_flag=True, help="Finish a tournament that was stopped.")
 @click.option(
@@ -35,7 +39,13 @@ from arena.tournament.dry_run import dry_run
     callback=options.checked_like("games"),
     help="Add N games a bot to a finished tournament.",
 )
-@options.tournament_option("the latest that can be resumed or extended")
+@click.option(
+    "--join",
+    "joins",
+    is_flag=True,
+    help="Let late and mended bots, or those in --bots, into one against fixed opponents.",
+)
+@options.tournament_option("the latest that can be resumed, extended or joined")
 @click.option("--dry-run", "dry", is_flag=True, help="Only show its size, and estimate its time.")
 @options.log_option
 @options.no_check_option
@@ -45,6 +55,7 @@ def tournament(
     file: Path | None,
     resume: bool,
     extend: int | None,
+    joins: bool,
     dry: bool,
     number: int | None,
     log: str | None,
@@ -62,7 +73,8 @@ def tournament(
       arena tournament --stages auto
       arena tournament contest.toml
     """
-    _refuse_clashes(file, flags, resume, extend is not None, dry, number)
+    modes = {"--resume": resume, "--extend": extend, "--join": joins, "--dry-run": dry}
+    _refuse_clashes(file, flags, [flag for flag, given in modes.items() if given], number)
     settings = options.settings(file, flags)
     if dry:
         _dry_run(settings, not no_check, form)
@@ -75,6 +87,8 @@ def tournament(
         ready = start.resume(database, number)
     elif extend:
         ready = start.extend(database, number, extend)
+    elif joins:
+        ready = join.join(database, number, settings.bots, output.note, output.warn)
     else:
         drafted = draft(database, settings, machines.sandboxed, not no_check, output.warn)
         ready = start.new(database, drafted, machines.sandboxed, output.warn)
@@ -83,9 +97,7 @@ def tournament(
 
 
 @click.command()
-@click.option(
-    "--tournament", "number", type=text.parse_id, metavar="ID", required=True, help="Which one."
-)
+@_which
 @options.common
 def cancel(number: int) -> None:
     """Give up an unfinished tournament, even one that is running. Its games stay.
@@ -102,23 +114,33 @@ def cancel(number: int) -> None:
         output.say(f"The extension is cancelled, so {found.label} is finished with {played} games.")
 
 
+@click.command()
+@_which
+@options.common
+def publish(number: int) -> None:
+    """Put a held tournament on the site, with its seed once it is finished.
+
+    \b
+    Example:
+      arena publish --tournament 2
+    """
+    found = start.publish(options.database(), number)
+    output.say(f"{found.title} is {'now' if found.held else 'already'} public.")
+
+
 def _refuse_clashes(
-    file: Path | None,
-    flags: dict[str, object],
-    resume: bool,
-    extend: bool,
-    dry: bool,
-    number: int | None,
+    file: Path | None, flags: dict[str, object], modes: list[str], number: int | None
 ) -> None:
-    if resume + extend + dry > 1:
-        raise UsageError("--resume, --extend and --dry-run don't go together", "keep one.")
-    if not (resume or extend):
+    if len(modes) > 1:
+        raise UsageError(f"{text.listed(modes)} don't go together", "keep one.")
+    if modes in ([], ["--dry-run"]):
         if number is not None:
             hint = "add one, or leave it out."
-            raise UsageError("--tournament goes with --resume or --extend", hint)
+            raise UsageError("--tournament goes with --resume, --extend or --join", hint)
         return
+    allowed = ["--workers", *["--bots"] * ("--join" in modes)]
     for extra in (*([file] if file else []), *map(options.flag_for, options.given(flags))):
-        if extra != "--workers":
+        if extra not in allowed:
             raise UsageError("A tournament goes on with the settings it had", f"leave out {extra}.")
 
 
@@ -129,7 +151,7 @@ def _dry_run(settings: Settings, check: bool, form: str) -> None:
     if form == "json":
         output.print_json(found)
     elif form == "csv":
-        output.print_csv(found.__struct_fields__, [astuple(found)])
+        sheets.write(found.__struct_fields__, [astuple(found)])
     else:
         most, each = ("up to ", "on average") if drafted.setup.staging else ("", "for each")
         output.say(

@@ -3,13 +3,13 @@
 import contextlib
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, inf
 from time import monotonic
 
 from arena.errors import ArenaError
 
 _MOST_WAITING = 100
-_HOUR = 3600
+_HOUR, _MINUTE = 3600, 60
 
 
 class TooOftenError(ArenaError):
@@ -23,6 +23,14 @@ class Admission:
         self._most = uploads_per_hour
         self._busy: set[str] = set()
         self._recent: dict[str, deque[float]] = defaultdict(deque)
+        self._turned_away_at: dict[str, float] = {}
+
+    def is_news(self, owner: str) -> bool:
+        """Say whether to record that an owner was turned away, which is done once a minute."""
+        if monotonic() < self._turned_away_at.get(owner, -inf) + _MINUTE:
+            return False
+        self._turned_away_at[owner] = monotonic()
+        return True
 
     @contextlib.contextmanager
     def admitted(self, owner: str) -> Iterator[None]:

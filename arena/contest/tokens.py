@@ -3,38 +3,63 @@
 import csv
 import hashlib
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from arena import text
+from arena import people, text
 from arena.errors import Remedy, UsageError, did_you_mean
 from arena.programs.samples import sample_paths
 from arena.programs.submission import checked_name
 from arena.store import bots, owners
+from arena.store import people as roster
 from arena.store.database import Database, Transaction
 from arena.store.names import objection
+from arena.store.people import Member
 
 _MAX_OWNER = 100
 _HEADINGS = ("name", "names", "owner", "owners", "sep=")
 
 
-def create(database: Database, names: Sequence[str]) -> list[tuple[str, str]]:
-    """Make a new token for each owner, or for none. Only its hash is stored."""
-    made = [(owner_name(name), f"perudo_{secrets.token_urlsafe(24)}") for name in names]
+def create(
+    database: Database, names: Sequence[str], hand_out: Callable[[list[tuple[str, str]]], None]
+) -> None:
+    """Make a token for each owner, or for none. If `hand_out` fails, nothing is stored."""
     with database.write() as tx:
-        taken = {owners.name_stem(name) for name in bots.by_name(tx)}
-        taken |= {path.stem for path in sample_paths()}
-        for owner, token in made:
-            if not owners.exists(tx, owner):
-                if owner in taken:
-                    raise UsageError(
-                        f"A bot or a sample is already named {owner!r}", "pick another name."
-                    )
-                if refusal := objection(tx, owner, taken):
-                    raise UsageError(*refusal)
-                owners.add(tx, owner)
-            owners.add_token(tx, owner, _hashed(token))
-    return made
+        hand_out([(owner, issue(tx, _added(tx, owner))) for owner in map(owner_name, names)])
+
+
+def create_one(database: Database, typed: str) -> str:
+    """Make a token for an owner, who may be new, or for a person on the roster."""
+    with database.write() as tx:
+        if not owners.exists(tx, owner_name(typed)) and (member := member_called(tx, typed)):
+            return issue(tx, member.owner, member.number)
+        return issue(tx, _added(tx, owner_name(typed)))
+
+
+def _added(tx: Transaction, owner: str) -> str:
+    if not owners.exists(tx, owner):
+        require_free(tx, owner)
+        owners.add(tx, owner)
+    return owner
+
+
+def issue(tx: Transaction, owner: str, person: int | None = None) -> str:
+    """Make a token for an owner, or for one of its people. Only its hash is stored."""
+    token = f"perudo_{secrets.token_urlsafe(24)}"
+    owners.add_token(tx, owner, _hashed(token), person)
+    return token
+
+
+def require_free(tx: Transaction, owner: str, leaving: Iterable[str] = ()) -> None:
+    """Raise unless a new owner may take this name, once the `leaving` names are gone."""
+    taken = {owners.name_stem(name) for name in bots.by_name(tx)}
+    taken |= {path.stem for path in sample_paths()}
+    if owner in taken or owners.exists(tx, owner):
+        raise UsageError(
+            f"A bot, an owner or a sample is already named {owner!r}", "pick another name."
+        )
+    if refusal := objection(tx, owner, taken, leaving):
+        raise UsageError(*refusal)
 
 
 def without_tokens(database: Database, names: Sequence[str]) -> list[str]:
@@ -48,17 +73,34 @@ def holder(database: Database, token: str) -> str | None:
         return owners.holder(tx, _hashed(token.strip()))
 
 
-def revoke(database: Database, owner: str) -> int:
+def revoke(database: Database, typed: str) -> tuple[str, int]:
+    """Revoke all of an owner's tokens. Give the owner, and how many still worked."""
     with database.write() as tx:
-        return owners.revoke(tx, known_owner(tx, owner))
+        owner = known_owner(tx, typed)
+        return owner, owners.revoke(tx, owner)
 
 
-def known_owner(tx: Transaction, name: str) -> str:
-    owner = owner_name(name)
-    if not owners.exists(tx, owner):
-        hint = did_you_mean(owner, owners.every(tx)) or Remedy.CREATE_TOKEN
-        raise UsageError(f"There is no owner {owner!r}", hint)
-    return owner
+def known_owner(tx: Transaction, typed: str) -> str:
+    """Find an owner by their public name, or by a person's id or real name."""
+    owner = owner_name(typed)
+    if owners.exists(tx, owner):
+        return owner
+    if member := member_called(tx, typed):
+        return member.owner
+    names = [*owners.every(tx), *(member.person.name for member in roster.every(tx))]
+    raise UsageError(
+        f"There is no owner {owner!r}", did_you_mean(owner, names) or Remedy.CREATE_TOKEN
+    )
+
+
+def member_called(tx: Transaction, typed: str) -> Member | None:
+    """Find a person on the roster by an id or their real name. Raises if it could be several."""
+    members = roster.every(tx)
+    found = [members[at] for at in people.meant_by(typed, [one.person for one in members])]
+    if len(found) > 1:
+        who = text.listed([str(member.person) for member in found])
+        raise UsageError(f"{typed!r} fits {who}", "give an id that is only theirs, or their alias.")
+    return found[0] if found else None
 
 
 def owner_name(typed: str) -> str:

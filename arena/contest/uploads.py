@@ -1,4 +1,4 @@
-"""Takes an owner's bot into the contest."""
+"""Takes an owner's bot into the contest, or records why not."""
 
 import os
 import re
@@ -12,12 +12,15 @@ from arena import entries, text
 from arena.contest.remote import Receipt
 from arena.entries import Entered
 from arena.errors import ArenaError
-from arena.programs.submission import RefusedError, Submission, checked_name
+from arena.programs.submission import CannotBuildError, RefusedError, Submission, checked_name
 from arena.referee.runner import BotRunner
 from arena.settings.model import Settings
-from arena.store import bots, owners
+from arena.store import bots, owners, uploads
 from arena.store.database import Database, Transaction
+from arena.store.uploads import Arrival
 from arena.store.values import now
+
+_MAX_REASON, _MAX_DETAIL = 1000, 4000
 
 
 class NotAllowedError(ArenaError):
@@ -56,21 +59,37 @@ def receive(
         raise
     with database.write() as tx:
         _require_room(tx, owner, name, settings.bots_per_owner)
-        entered = _store(tx, submission, at, by_organiser=False)
+        entered = accept(tx, submission, Arrival(owner=owner, at=at, by_organiser=False))
     return Receipt(name, entered.version.number, entered.change, submission.warnings)
+
+
+def by_organiser(owner: str) -> Arrival:
+    return Arrival(owner=owner, at=now(), by_organiser=True)
 
 
 def enter_for(database: Database, submission: Submission) -> Entered:
     """Store a bot for its owner on the organiser's word, with no deadline and no limit."""
     with database.write() as tx:
-        return _store(tx, submission, now(), by_organiser=True)
+        return accept(tx, submission, by_organiser(owners.name_stem(submission.name)))
 
 
-def _store(tx: Transaction, submission: Submission, at: str, by_organiser: bool) -> Entered:
-    owner = owners.name_stem(submission.name)
-    entered = Entered(*bots.add(tx, submission, owner))
-    owners.add_upload(tx, owner, entered.version.id, at, by_organiser)
+def accept(tx: Transaction, submission: Submission, arrival: Arrival) -> Entered:
+    entered = Entered(*bots.add(tx, submission, arrival.owner))
+    uploads.accept(tx, arrival, entered.version.id)
     return entered
+
+
+def refuse(database: Database, arrival: Arrival, error: ArenaError) -> None:
+    """Record that an entry came and was not taken. The owner may read all that is kept."""
+    arena_failed = not isinstance(error, RefusedError | NotAllowedError)
+    # Any other failure may name the organiser's files.
+    is_theirs = not arena_failed or isinstance(error, CannotBuildError)
+    reason = error.without_hint if arena_failed else str(error)
+    reason = text.one_line(reason, _MAX_REASON) if is_theirs else "The arena could not check it."
+    detail = text.lines(error.detail)[-_MAX_DETAIL:] if isinstance(error, RefusedError) else ""
+    with database.write() as tx:
+        if owners.exists(tx, arrival.owner):  # They may have just been erased.
+            uploads.refuse(tx, arrival, reason, detail, arena_failed)
 
 
 def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:

@@ -4,6 +4,7 @@ Nothing is stored of a match until it is played. So the ladder may be killed at 
 goes on from there.
 """
 
+import contextlib
 import time
 from collections.abc import Iterator
 from math import inf
@@ -23,6 +24,7 @@ from arena.running import Run, archives_in
 from arena.sandbox import packages
 from arena.settings.model import Settings
 from arena.store import competitions, matches
+from arena.store.bots import ErasedError
 from arena.store.competitions import Competition, Setup
 from arena.store.database import Database
 
@@ -87,7 +89,8 @@ class _Keeper:
             self._lineup.tell(form)
             if not form.finished or self._lineup.wants_a_check():
                 self._patiently(self._take_up_upgrades)
-                yield from self._play(form)
+                with contextlib.suppress(ErasedError):
+                    yield from self._play(form)
                 if not form.finished:  # It was cut short, and awaits matches that were dropped.
                     form = self._new_format()
             elif not self._patiently(lambda: ratings.advance(self._database, self._ladder.id)):

@@ -48,6 +48,6 @@ def choose_tournament(tx: Transaction, number: int | None) -> Competition:
 def featured(tx: Transaction) -> tuple[Competition | None, Competition | None]:
     """Give what the site's front page shows, and any tournament to announce above the ladder."""
     ladder = competitions.current_ladder(tx)
-    held = [one for one in competitions.tournaments(tx) if not one.cancelled]
-    latest = held[-1] if held else None
+    played = [one for one in competitions.tournaments(tx) if not one.cancelled]
+    latest = played[-1] if played else None
     return (ladder, latest) if ladder else (latest, None)

@@ -31,7 +31,7 @@ def examine(tx: Transaction, competition: Competition) -> Report:
                 sample.add(match.seating, [(one.id, one.places, one.rounds) for one in records])
             except ValueError:
                 raise DamagedError(f"Match {match.public_number}") from None
-    names = {number: entrant.version.name for number, entrant in suspects.items()}
+    names = bots.labels({number: entrant.version for number, entrant in suspects.items()})
     found = report(sample, names, competition.setup.rules)
     remarks = found.remarks + _remarks(competition, suspects.values())
     if competition.setup.against:

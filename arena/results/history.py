@@ -1,6 +1,7 @@
 """Looks up what was played: games, lists of games, and one bot's habits, faults and output."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from msgspec import Struct
@@ -8,8 +9,8 @@ from msgspec import Struct
 from arena import seeds
 from arena.analysis.style import Stats, study
 from arena.errors import ArenaError, Remedy
-from arena.records import GameRecord, unpack_play
-from arena.store import bots, competitions, entrants, games, matches, reports
+from arena.records import GameRecord, unpack_play, without_remarks
+from arena.store import bots, competitions, entrants, games, matches, owners, public, reports
 from arena.store.bots import Version
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -179,6 +180,8 @@ class History:
             bot_seeds, rounds = unpack_play(game.play)
         except ValueError:
             raise DamagedError(f"Game {game.id}") from None
+        if silent := [seat for seat, bot in enumerate(seated) if self._is_muted(bot.name)]:
+            rounds = without_remarks(rounds, silent)
         return GameRecord(
             id=game.id,
             tournament=match.batch or competition.number or 0,
@@ -196,6 +199,13 @@ class History:
             places=game.places,
             stage=competition.stage_of(match.number),
         )
+
+    @cached_property
+    def _muted(self) -> set[str]:
+        return public.muted(self._tx) if public.is_restricted(self._tx) else set()
+
+    def _is_muted(self, name: str) -> bool:
+        return name in self._muted or owners.name_stem(name) in self._muted
 
     def _competition(self, competition_id: int) -> Competition:
         if competition_id not in self._competitions:

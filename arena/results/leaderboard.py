@@ -1,9 +1,10 @@
 """A competition's leaderboard. The fields of its standings and its head-to-head are public."""
 
+from collections.abc import Container
 from math import ceil, floor, log10
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from arena import text
 from arena.formats.stages import reached
@@ -12,7 +13,7 @@ from arena.rating.estimate import PROVISIONAL_GAMES, SETTLED, Ranked
 from arena.rating.tally import Tally
 from arena.results import course, ratings
 from arena.results.course import StageLine
-from arena.store import bots, entrants
+from arena.store import bots, entrants, public
 from arena.store.bots import Version
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -94,6 +95,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     stages: list[StageLine]
     decided_by: str | None
     winner: str | None  # of the bracket, once it is over
+    held: bool
 
     @property
     def partial(self) -> bool:
@@ -112,11 +114,12 @@ class Standings(Struct, frozen=True, kw_only=True):
         """Say how sure first place is. A bracket's winner may not be the strongest."""
         if not (self.knockout and self.complete):
             return self.first_place.sentence(with_outlook=not self.stages)
-        row = next((row for row in self.bots if row.name == self.winner), None)
+        known_as = ((row, (row.name, f"{row.name}@{row.version}")) for row in self.bots)
+        row = next((row for row, names in known_as if self.winner in names), None)
         if row is None:
             return "Disqualifications have left the bracket with no winner."
         chance = f" Its chance of being the strongest is {text.chance(row.p_first)}."
-        return f"{row.name} won the bracket." + chance * (row.strength is not None)
+        return f"{self.winner} won the bracket." + chance * (row.strength is not None)
 
 
 class HeadToHead(Struct, frozen=True):
@@ -141,12 +144,20 @@ class Leaderboard(Struct, frozen=True):
         return describe_rules(setup.rules) + f", {setup.table_size} seats" * bool(setup.table_size)
 
 
-def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False) -> Leaderboard:
+def leaderboard(
+    tx: Transaction,
+    competition: Competition,
+    may_lag: bool = False,
+    among: Container[tuple[str, int]] | None = None,
+) -> Leaderboard:
+    """Rank all who compete, or only those whose names and versions are `among` these."""
     from arena.rating.ranking import rank  # NumPy is slow to import.
 
     ranked = ratings.ranked(tx, competition)
     summary = ratings.summary_of(tx, competition, list(ranked), may_lag)
     progress = course.progress(competition, summary)
+    if among is not None:
+        ranked = {at: bot for at, bot in ranked.items() if (bot.name, bot.number) in among}
     ranking = rank(summary.estimate, list(ranked), progress)
     stage = reached([plan.stage for plan in competition.stages])
     rows = [
@@ -157,11 +168,15 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
     if competition.is_ladder:
         disqualified = [name for name, bot in bots.by_name(tx).items() if bot.disqualified]
     else:
-        disqualified = [one.version.name for one in entered.values() if one.disqualified]
+        out = (one.version.name for one in entered.values() if one.disqualified)
+        disqualified = list(dict.fromkeys(out))
     aside = [one for one in entered.values() if competition.is_ladder and one.set_aside]
     # A tournament's count is its progress, and a ladder's only says what its figures rest on.
     played = summary.played_games - summary.void_games * competition.is_ladder
-    names = {number: one.version.name for number, one in entered.items()}
+    names = {number: one.version.name for number, one in entered.items()} | bots.labels(ranked)
+    labelled = [
+        replace(row, name=names[its.bot]) for row, its in zip(rows, ranking.rows, strict=True)
+    ]
     stages, staging = course.stage_lines(competition, summary, names), competition.setup.staging
     final = stages[-1].ties if stages and competition.complete else []
     standings = Standings(
@@ -171,12 +186,12 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
         planned_games=played if competition.is_ladder else competition.games,
         sandboxed=competition.sandboxed,
         seed_hash=competition.seed_hash or None,
-        seed=competition.public_seed,
+        seed=None if competition.held and public.is_restricted(tx) else competition.public_seed,
         disqualified=disqualified,
         rating_system=competition.setup.rating,
         against=[entered[number].version.name for number in entrants.fixed(tx, competition)],
         # More games against the same few finalists may never settle it, so no number is given.
-        first_place=_first_place(rows, None if staging else ranking.games_factor),
+        first_place=_first_place(labelled, None if staging else ranking.games_factor),
         bots=rows,
         score=summary.score,
         cancelled=competition.cancelled,
@@ -186,11 +201,11 @@ def leaderboard(tx: Transaction, competition: Competition, may_lag: bool = False
         stages=stages,
         decided_by=course.decided_by(competition, summary),
         winner=next((side.name for tie in final for side in tie.bots if side.through), None),
+        held=competition.held,
     )
-    cycles = [[ranked[bot].name for bot in cycle] for cycle in ranking.cycles]
-    return Leaderboard(
-        competition, standings, HeadToHead([row.name for row in rows], ranking.ahead, cycles)
-    )
+    cycles = [[names[bot] for bot in cycle] for cycle in ranking.cycles]
+    in_order = [names[row.bot] for row in ranking.rows]
+    return Leaderboard(competition, standings, HeadToHead(in_order, ranking.ahead, cycles))
 
 
 def _row(ranked: Ranked, bot: Version, tally: Tally, stage: int) -> Standing:

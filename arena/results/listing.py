@@ -52,10 +52,12 @@ class TournamentLine(Struct, frozen=True):
     packages: dict[str, str]  # their versions
     score: str
     cancelled: bool
+    held: bool
 
     @property
     def status(self) -> str:
-        return "cancelled" if self.cancelled else "complete" if self.complete else "partial"
+        state = "cancelled" if self.cancelled else "complete" if self.complete else "partial"
+        return state + ", held" * self.held
 
 
 class Tournaments(Struct, frozen=True):
@@ -100,7 +102,7 @@ def _line(tx: Transaction, tournament: Competition) -> TournamentLine:
         sandboxed=tournament.sandboxed,
         seed_hash=tournament.seed_hash,
         seed=tournament.public_seed,
-        bots=entrants.count(tx, tournament) - setup.against,
+        bots=entrants.competing(tx, tournament),
         rules=setup.rules,
         table_size=setup.table_size,
         match_games=setup.match_games,
@@ -113,4 +115,5 @@ def _line(tx: Transaction, tournament: Competition) -> TournamentLine:
         packages=setup.package_versions,
         score=setup.score,
         cancelled=tournament.cancelled,
+        held=tournament.held,
     )

@@ -53,7 +53,8 @@ class GamePage(Struct, frozen=True):
 
 
 def profile(tx: Transaction, name: str) -> Profile:
-    bot = bots.find(tx, name)
+    numbered = bots.numbered(tx, name)  # as a bracket calls one of two versions
+    bot = bots.find(tx, numbered.name if numbered else name)
     name, ladder = bot.current.name, competitions.current_ladder(tx)
     facts = []
     for version in bots.versions_of(tx, name):

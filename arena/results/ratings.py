@@ -45,7 +45,7 @@ def ranked(tx: Transaction, competition: Competition) -> dict[int, Version]:
     return {
         number: entrant.version
         for number, entrant in entrants.of(tx, competition).items()
-        if number not in fixed and not entrant.disqualified
+        if number not in fixed and not (entrant.disqualified or entrant.withdrawn)
     }
 
 

@@ -8,6 +8,8 @@ import msgspec
 from arena.perudo.deal import derive
 from arena.referee.faults import Limits
 from arena.store.bots import Version
+from arena.store.competitions import Competition
+from arena.store.matches import StoredMatch
 
 
 def seal(seed: str, limits: Limits, game_id: int, seated: Sequence[Version], play: bytes) -> bytes:
@@ -20,3 +22,8 @@ def seal(seed: str, limits: Limits, game_id: int, seated: Sequence[Version], pla
     )
     key = derive(seed.encode(), "seal")
     return hashlib.blake2b(msgspec.json.encode(context) + play, key=key, digest_size=16).digest()
+
+
+def seed_of(competition: Competition, match: StoredMatch) -> str:
+    """Give the seed of a played match's dice and seals."""
+    return str(match.seed) if competition.is_ladder else competition.seed

@@ -15,7 +15,7 @@ from arena.perudo.moves import ForfeitEnd
 from arena.rating.tally import Tally
 from arena.records import unpack_play
 from arena.results import ratings
-from arena.results.seals import seal
+from arena.results.seals import seal, seed_of
 from arena.results.stages import StagedGames
 from arena.store import bots, entrants, games, matches, reports, summaries
 from arena.store.bots import Version
@@ -47,7 +47,8 @@ def problems(
         yield from _match_problems(tx, competition, field, match)
         progress(played)
     stored = competition.matches
-    if (plan := competition.plan) and not competition.complete:  # Its rows are added as it goes.
+    plan = competition.plan
+    if plan and plan.design and not competition.complete:  # Its rows are added as it goes.
         stored = max(plan.matches_before, *found, 0)
         planned += (competition.matches - stored) * plan.design.match_games
     missing = sorted(set(range(1, stored + 1)) - found)
@@ -118,7 +119,7 @@ def _flaw(
     charged: set[tuple[int, int, str, str]],
 ) -> str | None:
     match, setup = stored.match, competition.setup
-    seed = str(match.seed) if competition.is_ladder else competition.seed
+    seed = seed_of(competition, match)
     try:
         bot_seeds, rounds = unpack_play(stored.play)
     except ValueError:

@@ -162,6 +162,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         Help("places|wins", "What counts: every place, or only winning."),
     ] = "places"
     seed: Annotated[_Line, Help("S", "Fixes the schedule and the dice.", "secret")] | None = None
+    hold: Annotated[_Switch, Help(None, "Keep it off the site until it is published.")] = False
     workers: (
         Annotated[_Whole, Meta(ge=1, le=256), Help("W", "Matches played at once.", "one a core")]
         | None

@@ -1,13 +1,15 @@
 """Bots, their versions and their files."""
 
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import Row, and_, func, insert, or_, select, update
+from sqlalchemy import Row, and_, delete, func, insert, or_, select, update
 
-from arena.errors import Remedy, UsageError, did_you_mean
-from arena.programs.program import Program, is_intact
+from arena.errors import ArenaError, Remedy, UsageError, did_you_mean
+from arena.programs.program import Program, digest_of, is_intact, pack
 from arena.programs.samples import is_sample
 from arena.programs.submission import RefusedError, Submission
 from arena.store import names, owners
@@ -16,6 +18,12 @@ from arena.store.schema import bots, contents, versions
 from arena.store.values import DamagedError, now
 
 Change = Literal["new", "unchanged", "restored"]
+# The columns of `bots` that `version_from` reads.
+OF_A_VERSION = (bots.c.name, bots.c.erased)
+
+
+class ErasedError(ArenaError):
+    """A bot's files are wanted, and are gone for good."""
 
 
 class Version(Struct, frozen=True):
@@ -25,6 +33,11 @@ class Version(Struct, frozen=True):
     program: Program
     submitted_at: str
     source: str  # the digest of what its author wrote, which is the program's unless that was built
+    erased: bool = False  # Only its games are left.
+
+    def require_files(self) -> None:
+        if self.erased:
+            raise ErasedError(f"{self.name} was erased, so it can't play.")
 
 
 class Bot(Struct, frozen=True):
@@ -34,10 +47,10 @@ class Bot(Struct, frozen=True):
 
 
 def version_from(row: Row[*tuple[Any, ...]]) -> Version:
-    """Read a row with the columns of `versions` and the bot's name."""
+    """Read a row with the columns of `versions` and those in `OF_A_VERSION`."""
     program = Program(row.digest, row.entry, row.filename, row.other_main)
     source = row.source or row.digest
-    return Version(row.id, row.name, row.number, program, row.submitted_at, source)
+    return Version(row.id, row.name, row.number, program, row.submitted_at, source, row.erased)
 
 
 def add(
@@ -53,10 +66,12 @@ def add(
         if objection and not is_sample(name, program):
             raise RefusedError(*objection)
         tx.execute(insert(bots).values(name=name, current_version=0, retired=False))
+    bot = tx.execute(select(bots).where(bots.c.name == name)).one()
+    if bot.erased:
+        raise RefusedError(f"The name {name!r} stands for an erased bot", "use another.")
     _keep_files(tx, program.digest, submission.archive)
     if source := submission.source:
         _keep_files(tx, source.digest, source.archive)
-    bot = tx.execute(select(bots).where(bots.c.name == name)).one()
     its = versions.c.bot_id == bot.id
     number = tx.scalar(select(versions.c.number).where(its, versions.c.digest == program.digest))
     change: Change = (
@@ -93,7 +108,7 @@ def _keep_files(tx: Transaction, digest: str, archive: bytes) -> None:
 
 
 def version(tx: Transaction, name: str, number: int) -> Version:
-    query = select(versions, bots.c.name).join(bots)
+    query = select(versions, *OF_A_VERSION).join(bots)
     row = tx.execute(query.where(bots.c.name == name, versions.c.number == number)).first()
     if row is None:
         raise UsageError(f"The bot {name!r} has no version {number}", Remedy.LIST_BOTS)
@@ -101,14 +116,14 @@ def version(tx: Transaction, name: str, number: int) -> Version:
 
 
 def versions_of(tx: Transaction, name: str) -> list[Version]:
-    query = select(versions, bots.c.name).join(bots).where(bots.c.name == name)
+    query = select(versions, *OF_A_VERSION).join(bots).where(bots.c.name == name)
     return [version_from(row) for row in tx.execute(query.order_by(versions.c.number))]
 
 
 def by_name(tx: Transaction, only: str | None = None) -> dict[str, Bot]:
     """Give every bot, or `only` the one of that name, in the order of their names."""
     is_current = and_(versions.c.bot_id == bots.c.id, versions.c.number == bots.c.current_version)
-    query = select(versions, bots.c.name, bots.c.retired, bots.c.disqualified)
+    query = select(versions, *OF_A_VERSION, bots.c.retired, bots.c.disqualified)
     query = query.select_from(bots.join(versions, is_current))
     rows = tx.execute(query if only is None else query.where(bots.c.name == only))
     # Sorted here, because databases differ on the order of text.
@@ -133,6 +148,41 @@ def pick(known: dict[str, Bot], name: str) -> Bot:
     raise UsageError(f"There is no bot {name!r}", did_you_mean(name, known) or Remedy.LIST_BOTS)
 
 
+def numbered(tx: Transaction, word: str) -> Version | None:
+    """Give the version that a word such as `mybot@2` means, unless it is a name in itself."""
+    word = unicodedata.normalize("NFC", word).strip()
+    name, _, number = word.rpartition("@")
+    if not (word.isprintable() and number.isdecimal() and len(number) < 9):
+        return None
+    return version(tx, name, int(number)) if by_name(tx, name) and not by_name(tx, word) else None
+
+
+def labels(field: Mapping[int, Version]) -> dict[int, str]:
+    """Give each its name, with @VERSION where the field has more than one version of a bot."""
+    times = Counter(bot.name for bot in field.values())
+    return {at: bot.name + f"@{bot.number}" * (times[bot.name] > 1) for at, bot in field.items()}
+
+
+def rename(tx: Transaction, name: str, new: str) -> None:
+    tx.execute(update(bots).where(bots.c.name == name).values(name=new))
+
+
+def erase(tx: Transaction, name: str, anonymous: str) -> None:
+    """Leave an anonymous bot with as many versions. Files that another bot also has are kept."""
+    for old in versions_of(tx, name):
+        files = {"erased": str(old.id).encode()}  # Each version needs a digest of its own.
+        _keep_files(tx, digest_of(files), pack(files))
+        blank = {"filename": old.program.entry, "other_main": None, "source": None}
+        its = update(versions).where(versions.c.id == old.id)
+        tx.execute(its.values(digest=digest_of(files), **blank))
+    tx.execute(
+        update(bots).where(bots.c.name == name).values(name=anonymous, retired=True, erased=True)
+    )
+    sources = select(versions.c.source).where(versions.c.source.is_not(None))
+    unused = (contents.c.digest.not_in(used) for used in (select(versions.c.digest), sources))
+    tx.execute(delete(contents).where(*unused))
+
+
 def retire(tx: Transaction, name: str) -> Bot:
     bot = find(tx, name)
     tx.execute(update(bots).where(bots.c.name == bot.current.name).values(retired=True))
@@ -146,5 +196,6 @@ def archive(tx: Transaction, digest: str) -> bytes:
         return stored
     holds_it = or_(versions.c.digest == digest, versions.c.source == digest)
     whose = select(bots.c.name, versions.c.number).join(bots).where(holds_it)
-    name, number = tx.execute(whose.order_by(versions.c.id).limit(1)).one()
-    raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again.")
+    for name, number in tx.execute(whose.order_by(versions.c.id).limit(1)).all():
+        raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again.")
+    raise ErasedError("A bot was erased just as it was about to play.")

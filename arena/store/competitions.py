@@ -17,6 +17,7 @@ from arena.formats.stages import METHOD, Stage, Staging
 from arena.perudo.rules import Rules
 from arena.rating.estimate import Score
 from arena.referee.faults import Limits
+from arena.store import public
 from arena.store.database import Transaction
 from arena.store.schema import competitions, matches
 from arena.store.values import DamagedError, now, split
@@ -34,7 +35,8 @@ class Setup(Struct, frozen=True, kw_only=True):
     duplicate_deals: bool = False
     rating: str = "trueskill"
     score: Score = "places"
-    against: int = 0  # So many entrants, the last ones, are fixed opponents and have no rank.
+    against: int = 0  # So many entrants are fixed opponents and have no rank.
+    joined: int = 0  # So many came in late. Only they are numbered after the fixed opponents.
     sampled: bool = False  # Some combinations of bots play more than others.
     package_versions: dict[str, str] = {}  # of `limits.packages`; on a ladder, the latest
     offered_modules: tuple[str, ...] = ()  # all that packages have ever given a ladder's bots
@@ -44,11 +46,12 @@ class Setup(Struct, frozen=True, kw_only=True):
 class Plan(Struct, frozen=True, kw_only=True):
     """All that decides, with the seed, a tournament's matches, or a stage's or an extension's."""
 
-    design: Design
+    design: Design | None  # Late entrants need none, since their matches are stored at once.
     entrants: list[int]  # by their numbers in the design
     matches_before: int
     deal_sets_before: int
     first_game: int
+    replaced: list[int] = []  # the versions that made way for late entrants
 
 
 class StagePlan(Struct, frozen=True, kw_only=True):
@@ -83,6 +86,7 @@ class Competition(Struct, frozen=True):
     dropped_games: int
     plan: Plan | None  # the latest
     stages: list[StagePlan]
+    held: bool  # The public sees nothing of it.
     # It stands for one batch of an older ladder, which is read as a tournament of its own.
     is_batch: bool = False
 
@@ -112,6 +116,10 @@ class Competition(Struct, frozen=True):
         if self.stages:
             return self.stages[-1].stage.is_extension
         return bool(self.plan and self.plan.matches_before)
+
+    @property
+    def is_being_joined(self) -> bool:
+        return bool(self.plan and not self.plan.design and not self.complete)
 
     def stage_of(self, match: int) -> int:
         """Give the number of the stage that a match belongs to, from 1."""
@@ -169,13 +177,13 @@ def current_ladder(tx: Transaction) -> Competition | None:
 
 
 def add_tournament(
-    tx: Transaction, name: str | None, setup: Setup, seed: str, sandboxed: bool
+    tx: Transaction, name: str | None, setup: Setup, seed: str, sandboxed: bool, held: bool
 ) -> Competition:
     """Add a tournament with no entrants and no matches."""
     numbers = (competitions.c.number, matches.c.batch)
     number = max(tx.scalar(select(func.max(column))) or 0 for column in numbers) + 1
-    sealed = {"seed": seed, "seed_hash": seeds.seed_hash(seed)}
-    return by_id(tx, _add(tx, setup, number=number, name=name, sandboxed=sandboxed, **sealed))
+    secret = {"seed": seed, "seed_hash": seeds.seed_hash(seed), "held": held}
+    return by_id(tx, _add(tx, setup, number=number, name=name, sandboxed=sandboxed, **secret))
 
 
 def choose_ladder(tx: Transaction, setup: Setup) -> Competition:
@@ -202,6 +210,12 @@ def add_plan(
     first_game = reserve(tx, competition.id, design.matches, design.matches * design.match_games)
     _set_plan(tx, competition, design, entrants, deal_sets, first_game)
     return by_id(tx, competition.id)
+
+
+def add_late_entrants(tx: Transaction, competition: Competition, plan: Plan, new: int) -> None:
+    """Note that the plan's entrants are joining, of which so many are `new` to the tournament."""
+    setup = replace(competition.setup, joined=competition.setup.joined + new)
+    _update(tx, competition.id, plan=_json(plan), setup=_json(setup))
 
 
 def add_stage(
@@ -257,6 +271,10 @@ def cancel(tx: Transaction, competition_id: int) -> None:
     _update(tx, competition_id, cancelled=True)
 
 
+def publish(tx: Transaction, competition_id: int) -> None:
+    _update(tx, competition_id, held=False)
+
+
 def end_early(tx: Transaction, competition: Competition, last_match: int) -> None:
     """End a tournament with the games that it has. `last_match` is the last that has a row."""
     dropped = competition.dropped_games + competition.games - competition.played_games
@@ -310,7 +328,7 @@ def _json(value: object) -> str:
 
 
 def _read(tx: Transaction, query: Select[*tuple[Any, ...]]) -> list[Competition]:
-    return [_from_row(row) for row in tx.execute(query)]
+    return list(map(_from_row, tx.execute(query.where(public.visible(tx, competitions.c.id)))))
 
 
 def _from_row(row: Row[*tuple[Any, ...]]) -> Competition:

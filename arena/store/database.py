@@ -108,6 +108,14 @@ class Database:
             finally:
                 del self._locks[run]
 
+    def scrub(self) -> None:
+        """Rewrite the database's files, so that nothing that was deleted lingers in them."""
+        self._require_writable()
+        with self._explained():
+            if not self._backend.scrub():
+                cause = f"Another program is reading {self.name}, so deleted data is still in it"
+                raise ArenaError(cause, "close that program, and try again.")
+
     def patiently(self, work: Callable[[], _T]) -> _T:
         """Do `work`, and through an outage, try it again until it succeeds.
 

@@ -7,8 +7,8 @@ from msgspec.structs import asdict
 from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from arena.rating.tally import Tally
-from arena.store import competitions, schema
-from arena.store.bots import Version, version_from
+from arena.store import competitions, public, schema
+from arena.store.bots import OF_A_VERSION, Version, version_from
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.store.schema import bots, entrants, matches, rating_history, versions
@@ -23,6 +23,7 @@ class Entrant(Struct, frozen=True):
     disqualified: bool
     tally: Tally  # up to the competition's `rated_matches`
     set_aside: str | None
+    withdrawn: bool  # Its games stay, but it is not ranked.
 
 
 class Entry(Struct, frozen=True):
@@ -56,8 +57,9 @@ def of(
     if competition.is_batch and numbers is None:
         seatings = select(matches.c.seating).where(matches.c.batch == competition.number)
         numbers = {number for seating in tx.scalars(seatings) for number in split(seating)}
-    marks = (entrants.c.number.label("entrant"), entrants.c.disqualified, entrants.c.set_aside)
-    query = select(*_TALLY, *marks, versions, bots.c.name).select_from(_NAMED)
+    marks = (entrants.c.disqualified, entrants.c.set_aside, entrants.c.withdrawn)
+    its_number = entrants.c.number.label("entrant")
+    query = select(*_TALLY, its_number, *marks, versions, *OF_A_VERSION).select_from(_NAMED)
     query = query.where(entrants.c.competition_id == competition.id).order_by(entrants.c.number)
     rows = tx.execute(query if numbers is None else query.where(entrants.c.number.in_(numbers)))
     return {
@@ -66,19 +68,39 @@ def of(
             disqualified=row.disqualified,
             tally=Tally() if competition.is_batch else Tally(*row[: len(_TALLY)]),
             set_aside=row.set_aside,
+            withdrawn=row.withdrawn,
         )
         for row in rows
     }
+
+
+def versions_in(
+    tx: Transaction, competition: Competition, numbers: Collection[int] | None = None
+) -> dict[int, Version]:
+    return {number: entrant.version for number, entrant in of(tx, competition, numbers).items()}
+
+
+def require_files(tx: Transaction, competition: Competition, numbers: Collection[int]) -> None:
+    """Raise if any of these entrants has been erased."""
+    for bot in versions_in(tx, competition, numbers).values():
+        bot.require_files()
 
 
 def count(tx: Transaction, competition: Competition) -> int:
     return tx.scalar(select(func.count()).where(entrants.c.competition_id == competition.id)) or 0
 
 
+def competing(tx: Transaction, competition: Competition) -> int:
+    """Count the entrants that are neither fixed opponents nor withdrawn."""
+    ours = (entrants.c.competition_id == competition.id, ~entrants.c.withdrawn)
+    return (tx.scalar(select(func.count()).where(*ours)) or 0) - competition.setup.against
+
+
 def fixed(tx: Transaction, competition: Competition) -> range:
-    """Give the numbers of the fixed opponents, who come last."""
-    total = count(tx, competition) if competition.setup.against else 0
-    return range(total - competition.setup.against, total)
+    """Give the numbers of the fixed opponents, who come last of those that it began with."""
+    setup = competition.setup
+    end = count(tx, competition) - setup.joined if setup.against else 0
+    return range(end - setup.against, end)
 
 
 def disqualified(tx: Transaction, competition_id: int) -> frozenset[int]:
@@ -90,7 +112,8 @@ def entries_of(tx: Transaction, name: str) -> list[Entry]:
     """List a bot's entries, the oldest competition's first."""
     where = (entrants.c.competition_id, entrants.c.number)
     query = select(*where, versions.c.number, entrants.c.disqualified).select_from(_NAMED)
-    return [Entry(*row) for row in tx.execute(query.where(bots.c.name == name).order_by(*where))]
+    query = query.where(bots.c.name == name, public.visible(tx, entrants.c.competition_id))
+    return [Entry(*row) for row in tx.execute(query.order_by(*where))]
 
 
 def set_disqualified(
@@ -102,6 +125,13 @@ def set_disqualified(
     tx.execute(ours.values(**asdict(Tally())))
     tx.execute(delete(rating_history).where(rating_history.c.competition_id == competition_id))
     competitions.set_rated_matches(tx, competition_id, 0)
+
+
+def set_withdrawn(
+    tx: Transaction, competition_id: int, numbers: Collection[int], withdrawn: bool
+) -> None:
+    these = (entrants.c.competition_id == competition_id, entrants.c.number.in_(numbers))
+    tx.execute(update(entrants).where(*these).values(withdrawn=withdrawn))
 
 
 def set_aside(tx: Transaction, competition_id: int, number: int, reason: str | None) -> None:
@@ -150,7 +180,7 @@ def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
     where = schema.competitions.c
     query = select(where.started_at, *_TALLY).select_from(entrants.join(schema.competitions))
     rated = (where.rated_matches == where.matches, where.played_games == where.games)
-    finished = (where.number.is_not(None), *rated)
+    finished = (where.number.is_not(None), *rated, public.visible(tx, where.id))
     query = query.where(entrants.c.version_id == version_id, entrants.c.games > 0, *finished)
     rows = [(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]
     return [Point(at, tally.games, tally.rating) for at, tally in rows]

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, bindparam, select, update
 
 from arena.errors import Remedy, UsageError
 from arena.rating.tally import Outcome
+from arena.store import public
 from arena.store.database import Transaction
 from arena.store.matches import StoredMatch, from_row
 from arena.store.schema import faults, games, matches
@@ -35,7 +36,8 @@ class StoredGame(Struct, frozen=True, gc=False):
 
 
 def match_with(tx: Transaction, game_id: int) -> StoredMatch:
-    row = tx.execute(select(matches).join(games).where(games.c.id == game_id)).first()
+    that = (games.c.id == game_id, public.visible(tx, games.c.competition_id))
+    row = tx.execute(select(matches).join(games).where(*that)).first()
     if row is None:
         raise UsageError(f"There is no game {game_id}", Remedy.LIST_GAMES)
     return from_row(row)
@@ -47,6 +49,11 @@ def of(tx: Transaction, match: StoredMatch) -> list[StoredGame]:
         StoredGame(game_id, match, split(places), seal, play)
         for game_id, places, seal, play in tx.execute(query.order_by(games.c.id))
     ]
+
+
+def rewrite(tx: Transaction, changed: Iterable[StoredGame]) -> None:
+    if rows := [{"game": game.id, "seal": game.seal, "play": game.play} for game in changed]:
+        tx.execute(update(games).where(games.c.id == bindparam("game")), rows)
 
 
 def outcomes(

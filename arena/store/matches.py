@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Row, Table, exists, func, insert, select, update
 
 from arena.records import MatchResult
+from arena.store import public
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.store.schema import bots, entrants, faults, games, matches, seats, versions
@@ -127,6 +128,7 @@ def latest_of(
     # A bot may be its own fixed opponent, and then only its first number counts.
     entries = select(entrants.c.competition_id, func.min(entrants.c.number).label("number"))
     entries = entries.select_from(bots.join(versions).join(entrants)).where(bots.c.name == name)
+    entries = entries.where(public.visible(tx, entrants.c.competition_id))
     entries = entries if version is None else entries.where(versions.c.number == version)
     its = entries.group_by(entrants.c.competition_id, entrants.c.version_id).subquery()
     sat = (seats.c.competition_id == its.c.competition_id) & (seats.c.entrant == its.c.number)

@@ -1,14 +1,16 @@
-"""The people who enter a contest: their tokens and their uploads.
+"""Those who enter a contest, by their public names, and their tokens.
 
 An owner's bots are named OWNER or OWNER:LABEL, and nobody else may take such a name.
 """
 
 from msgspec import Struct
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, insert, select, update
 
 from arena.store.database import Transaction
-from arena.store.schema import bots, owners, tokens, uploads, versions
+from arena.store.schema import owners, people, refusals, tokens, uploads
 from arena.store.values import now
+
+_THEIRS = (tokens, people, uploads, refusals)  # A token may refer to a person.
 
 
 class Token(Struct, frozen=True):
@@ -16,14 +18,6 @@ class Token(Struct, frozen=True):
     owner: str
     created_at: str
     revoked: bool
-
-
-class Upload(Struct, frozen=True):
-    at: str
-    owner: str
-    bot: str
-    version: int
-    by_organiser: bool
 
 
 def name_stem(bot: str) -> str:
@@ -43,8 +37,9 @@ def add(tx: Transaction, owner: str) -> None:
     tx.execute(insert(owners).values(name=owner))
 
 
-def add_token(tx: Transaction, owner: str, token_hash: str) -> None:
-    tx.execute(insert(tokens).values(owner=owner, hash=token_hash, created_at=now(), revoked=False))
+def add_token(tx: Transaction, owner: str, token_hash: str, person: int | None) -> None:
+    whose = {"owner": owner, "person": person}
+    tx.execute(insert(tokens).values(**whose, hash=token_hash, created_at=now(), revoked=False))
 
 
 def holder(tx: Transaction, token_hash: str) -> str | None:
@@ -64,14 +59,16 @@ def revoke(tx: Transaction, owner: str) -> int:
     return tx.execute(theirs.values(revoked=True)).rowcount
 
 
-def add_upload(tx: Transaction, owner: str, version_id: int, at: str, by_organiser: bool) -> None:
-    tx.execute(
-        insert(uploads).values(owner=owner, version_id=version_id, at=at, by_organiser=by_organiser)
-    )
+def rename(tx: Transaction, owner: str, new: str) -> None:
+    """Give an owner a new name, but not their bots."""
+    add(tx, new)
+    for table in _THEIRS:
+        tx.execute(update(table).where(table.c.owner == owner).values(owner=new))
+    tx.execute(delete(owners).where(owners.c.name == owner))
 
 
-def all_uploads(tx: Transaction) -> list[Upload]:
-    """List the uploads, oldest first."""
-    which = (uploads.c.at, uploads.c.owner, bots.c.name, versions.c.number, uploads.c.by_organiser)
-    query = select(*which).select_from(uploads.join(versions).join(bots)).order_by(uploads.c.id)
-    return [Upload(*row) for row in tx.execute(query)]
+def remove(tx: Transaction, owner: str) -> None:
+    """Delete an owner, with their people, tokens and uploads, but not their bots."""
+    for table in _THEIRS:
+        tx.execute(delete(table).where(table.c.owner == owner))
+    tx.execute(delete(owners).where(owners.c.name == owner))

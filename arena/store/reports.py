@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Iterator
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, select, update
 
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -105,6 +105,16 @@ def last_seconds(tx: Transaction, competition_id: int, among: Collection[int]) -
     theirs = (seats.c.competition_id == competition_id, seats.c.entrant.in_(among))
     query = select(seats.c.entrant, seats.c.seconds).where(*theirs).order_by(seats.c.match)
     return {entrant: seconds for entrant, seconds in tx.execute(query)}  # noqa: C416 - it has `keys`
+
+
+def rewrite_fault(tx: Transaction, fault: StoredFault) -> None:
+    its = update(faults).filter_by(game_id=fault.game, seat=fault.seat)
+    tx.execute(its.values(message=fault.message, detail=fault.detail))
+
+
+def drop_output(tx: Transaction, competition_id: int, entrant: int) -> None:
+    its = update(seats).filter_by(competition_id=competition_id, entrant=entrant)
+    tx.execute(its.values(log=None))
 
 
 def _seats_of(

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -45,7 +45,11 @@ bots = Table(
     Column("current_version", Integer, nullable=False),
     Column("retired", Boolean, nullable=False),
     Column("disqualified", Boolean, nullable=False, server_default=false()),
+    Column("erased", Boolean, nullable=False, server_default=false()),
 )
+
+# The names of bots, and of owners, whose remarks the public is not shown.
+mutes = Table("mutes", metadata, Column("name", Text, primary_key=True))
 
 versions = Table(
     "versions",
@@ -89,6 +93,7 @@ competitions = Table(
     Column("plan", Text),  # JSON: how to draw up the matches that have no row yet
     # JSON: the plan of each stage that has been drawn, if it is played in stages
     Column("stages", Text, nullable=False, server_default="[]"),
+    Column("held", Boolean, nullable=False, server_default=false()),  # from the public
     Index("ix_competitions_number", "number", unique=True),
 )
 
@@ -105,6 +110,8 @@ entrants = Table(
     Column("wins", BigInteger, nullable=False),
     Column("faults", BigInteger, nullable=False),
     Column("set_aside", Text),  # why a ladder can't run it just now
+    # It is not ranked, since another version has its place or its joining was cancelled.
+    Column("withdrawn", Boolean, nullable=False, server_default=false()),
     Index("ix_entrants_version", "version_id"),
 )
 
@@ -191,6 +198,21 @@ faults = Table(
 
 owners = Table("owners", metadata, Column("name", Text, primary_key=True))
 
+# Those on a roster. The columns from `name` on are the fields of `Person`.
+people = Table(
+    "people",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name"), nullable=False),
+    Column("name", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("login", Text, nullable=False),
+    Column("email", Text, nullable=False),
+    Column("canvas_id", Text, nullable=False),
+    Column("moodle_id", Text, nullable=False),
+    Column("team", Text, nullable=False),
+)
+
 tokens = Table(
     "tokens",
     metadata,
@@ -199,6 +221,7 @@ tokens = Table(
     Column("hash", Text, nullable=False, unique=True),
     Column("created_at", Text, nullable=False),
     Column("revoked", Boolean, nullable=False),
+    Column("person", ForeignKey("people.number")),
 )
 
 uploads = Table(
@@ -209,4 +232,21 @@ uploads = Table(
     Column("version_id", ForeignKey("versions.id"), nullable=False),
     Column("at", Text, nullable=False),
     Column("by_organiser", Boolean, nullable=False),
+    Column("late", Boolean, nullable=False, server_default=false()),
+    Column("handin", Text),  # tells what was imported from what else a download may hold
+)
+
+refusals = Table(
+    "refusals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name"), nullable=False),
+    Column("at", Text, nullable=False),
+    Column("by_organiser", Boolean, nullable=False),
+    Column("late", Boolean, nullable=False),
+    Column("handin", Text),
+    Column("reason", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("arena_failed", Boolean, nullable=False),
+    Column("mended", Boolean, nullable=False),
 )

@@ -17,7 +17,7 @@ from arena.store import bots, competitions, owners
 from arena.store.bots import Bot, Version
 from arena.store.competitions import Setup
 from arena.store.database import Database
-from arena.tournament.field import Field, choose_field
+from arena.tournament.field import Field, choose_field, numbered_versions
 from arena.tournament.staging import staging_for
 
 MAX_MATCHES = 5_000_000
@@ -28,6 +28,7 @@ class Draft(Struct, frozen=True, kw_only=True):
     setup: Setup
     design: RoundRobin | FixedOpponents  # of its first stage, if it has stages
     seed: str
+    held: bool
     field: list[Version | Submission]  # by their numbers in the schedule
     submissions: list[Submission]
 
@@ -41,12 +42,13 @@ def draft(
 ) -> Draft:
     """Pick the field and the design. With `check`, each listed file plays a trial."""
     known: dict[str, Bot] = {}
+    versions: dict[str, Version] = {}
     is_final = False
     if database:
         with database.read() as tx:
-            known = bots.by_name(tx)
+            known, versions = bots.by_name(tx), numbered_versions(tx, settings)
             is_final = bool(competitions.current_ladder(tx) or owners.every(tx))
-    field = choose_field(settings, known, is_final, warn)
+    field = choose_field(settings, known, versions, is_final, warn)
     seats = _table_size(settings, len(field.entrants))
     # Too few fixed opponents fill the table with copies of themselves.
     against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))
@@ -60,8 +62,8 @@ def draft(
     submissions = _sound_submissions(
         field, replace(settings, table_size=seats), sandboxed, check, warn
     )
-    by_name: dict[str, Version | Submission] = {bot.name: bot for bot in field.stored}
-    by_name |= {new.name: new for new in submissions}
+    by_name: dict[str, Version | Submission] = {new.name: new for new in submissions}
+    by_name |= field.stored
     setup = Setup(
         rules=settings.game_rules,
         limits=settings.limits,
@@ -78,6 +80,7 @@ def draft(
         setup=setup,
         design=design,
         seed=settings.seed or seeds.new_seed(),
+        held=settings.hold,
         field=[by_name[name] for name in (*field.entrants, *against)],
         submissions=submissions,
     )

@@ -59,8 +59,9 @@ def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> 
         with database.running(stored.number):
             tournament = _still_on(database, stored)
             with database.read() as tx:
-                field = {number: one.version for number, one in entrants.of(tx, tournament).items()}
-            with watch(tournament, len(field) - setup.against) as progress:
+                field = entrants.versions_in(tx, tournament)
+                competing = entrants.competing(tx, tournament)
+            with watch(tournament, competing) as progress:
                 left = tournament.games - tournament.played_games
                 log.info("%s: %d games to play", tournament.label, left)
                 while not tournament.complete:
@@ -144,6 +145,7 @@ def _draw(
             progress.drawing(part)
             look_at = monotonic() + _LOOK_SECONDS
 
+    assert plan.design
     random = seeds.schedule_random(tournament.seed, plan.deal_sets_before)
     for match in plan.design.draw(tournament.setup.duplicate_deals, random, drawing):
         yield StoredMatch(

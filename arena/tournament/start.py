@@ -1,4 +1,4 @@
-"""Starts, resumes, extends or cancels a tournament. All checks come before any change."""
+"""Starts, resumes, extends, cancels or publishes a tournament. Checks come before any change."""
 
 from collections.abc import Callable
 
@@ -43,8 +43,11 @@ def new(database: Database, draft: Draft, sandboxed: bool, warn: Callable[[str],
                 )
             added = {new.name: bots.add(tx, new)[0] for new in draft.submissions}
             field = [bot if isinstance(bot, Version) else added[bot.name] for bot in draft.field]
-            created = competitions.add_tournament(tx, draft.name, setup, draft.seed, sandboxed)
+            created = competitions.add_tournament(
+                tx, draft.name, setup, draft.seed, sandboxed, draft.held
+            )
             entrants.add(tx, created.id, dict(enumerate(field)))
+            entrants.require_files(tx, created, range(len(field)))
             if setup.staging:
                 return competitions.add_stage(tx, created, setup.staging.first_stage(), 0, ())
             return competitions.add_plan(tx, created, draft.design, list(range(len(field))), 0)
@@ -63,7 +66,7 @@ def resume(database: Database, number: int | None) -> Ready:
             number = left[-1].number
         tournament = choose_tournament(tx, number)
         _require_unfinished(tournament, "resume")
-        programs = [entrant.version.program for entrant in entrants.of(tx, tournament).values()]
+        programs = [bot.program for bot in entrants.versions_in(tx, tournament).values()]
     return Ready(tournament.setup, programs, lambda: tournament)
 
 
@@ -76,14 +79,12 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
     with database.read() as tx:
         tournament = choose_tournament(tx, number)
         field, ranked = entrants.of(tx, tournament), ratings.ranked(tx, tournament)
-        playing = [*ranked, *entrants.fixed(tx, tournament)]
+        able = [number for number, bot in ranked.items() if not bot.erased]
+        playing = [*able, *entrants.fixed(tx, tournament)]
         dealt = matches.last_deal_set(tx, tournament)
     setup = tournament.setup
-    if tournament.cancelled:
-        raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
-    if not tournament.complete:
-        raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
-    if len(playing) < setup.table_size or not ranked:
+    require_finished(tournament)
+    if len(playing) < setup.table_size or not able:
         raise ArenaError("Too few bots are left to fill a table", Remedy.REQUALIFY)
     if setup.staging and setup.staging.bracket:
         cause = f"{tournament.title} ended in a bracket, whose result stands"
@@ -92,7 +93,7 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
         with database.read() as tx:
             rows = StagedGames(tx, tournament).table(field.keys() - ranked.keys())
         final = [plan.stage for plan in tournament.stages if not plan.stage.is_extension][-1]
-        playing = [row.bot for row in rows[: len(final.entrants)]]
+        playing = [row.bot for row in rows if row.bot in able][: len(final.entrants)]
     count = len(playing) - setup.against
     design = design_for(count, setup.against, setup.table_size, games, setup.match_games)
 
@@ -100,6 +101,7 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
         with database.write() as tx:
             if competitions.by_id(tx, tournament.id).matches != tournament.matches:
                 raise ArenaError(f"Another process has just extended {tournament.label}.")
+            entrants.require_files(tx, tournament, playing)
             if setup.staging and isinstance(design, RoundRobin):
                 stage, out = Stage(design, playing, is_extension=True), field.keys() - ranked.keys()
                 return competitions.add_stage(tx, tournament, stage, dealt, out)
@@ -112,10 +114,14 @@ def cancel(database: Database, number: int) -> Competition:
     """Give up a tournament's unplayed matches, and return it. A process that runs it soon stops.
 
     If they are an extension's, the tournament is finished again, with all the games that it has.
+    If they are late entrants', those withdraw, and the versions that they replaced come back.
     """
     with database.write() as tx:
         tournament = choose_tournament(tx, number)
         _require_unfinished(tournament, "cancel")
+        if tournament.plan and tournament.is_being_joined:
+            entrants.set_withdrawn(tx, tournament.id, tournament.plan.entrants, True)
+            entrants.set_withdrawn(tx, tournament.id, tournament.plan.replaced, False)
         if tournament.is_being_extended:
             competitions.end_early(tx, tournament, matches.last_number(tx, tournament))
             if tournament.stages and not StagedGames(tx, tournament).played_games()[-1]:
@@ -125,6 +131,21 @@ def cancel(database: Database, number: int) -> Competition:
         tournament = competitions.by_id(tx, tournament.id)
     ratings.catch_up(database, tournament.id)
     return tournament
+
+
+def publish(database: Database, number: int) -> Competition:
+    """End a tournament's hold, and give it as it was before."""
+    with database.write() as tx:
+        tournament = choose_tournament(tx, number)
+        competitions.publish(tx, tournament.id)
+    return tournament
+
+
+def require_finished(tournament: Competition) -> None:
+    if tournament.cancelled:
+        raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
+    if not tournament.complete:
+        raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
 
 
 def _require_unfinished(tournament: Competition, deed: str) -> None:

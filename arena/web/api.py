@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 
 from arena.analysis import replay
-from arena.contest import private, tokens
+from arena.contest import private
 from arena.contest.remote import Problem, Receipt
 from arena.contest.terms import Terms
 from arena.records import GameRecord
@@ -91,7 +91,7 @@ def bots(site: TheSite) -> Response:
 )
 async def upload(request: Request, site: TheSite) -> Response:
     """Check a bot, and store it as a new version of the one named after the token's owner."""
-    owner = await run_in_threadpool(tokens.holder, site.database, bearer(request))
+    owner = await run_in_threadpool(site.holder, bearer(request))
     if owner is None:
         why = "That token is unknown or revoked; ask the organiser for one."
         raise HTTPException(401, why, {"WWW-Authenticate": "Bearer"})

@@ -1,20 +1,23 @@
 """Receives uploads. Each is refused as early as it can be, and checks wait in a queue."""
 
 import asyncio
+import contextlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import HTTPException, Request
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import ClientDisconnect
 
 from arena.contest import uploads
-from arena.contest.admission import Admission
+from arena.contest.admission import Admission, TooOftenError
 from arena.contest.remote import Receipt
-from arena.errors import UsageError
+from arena.errors import ArenaError, MachineError, UsageError
 from arena.sandbox.process import MB
 from arena.settings.model import Settings
 from arena.store.database import Database
+from arena.store.uploads import Arrival
 from arena.store.values import now
 
 _CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
@@ -40,7 +43,31 @@ class Intake:
     async def take(
         self, request: Request, owner: str, vouch: Callable[[FormData], None] | None = None
     ) -> Receipt:
-        """Read, check and store an upload. `vouch` may raise, once the form is read."""
+        """Read, check and store an upload, or record its refusal.
+
+        `vouch` may raise, once the form is read.
+        """
+        late = bool(uploads.closed(self._settings))
+        arrival = Arrival(owner=owner, at=now(), by_organiser=False, late=late)
+        try:
+            return await self._take(request, owner, vouch)
+        except (ArenaError, HTTPException) as error:
+            with contextlib.suppress(ArenaError):  # The database may be what failed.
+                await self._record(arrival, error)
+            raise
+
+    async def _record(self, arrival: Arrival, error: ArenaError | HTTPException) -> None:
+        if isinstance(error, HTTPException | TooOftenError):  # No limit holds these back.
+            if not self._admission.is_news(arrival.owner):
+                return
+            said = error.detail if isinstance(error, HTTPException) else str(error)
+            no_sandbox = said == self._refusal() != uploads.closed(self._settings)
+            error = MachineError(said) if no_sandbox else uploads.NotAllowedError(said)
+        await run_in_threadpool(uploads.refuse, self._database, arrival, error)
+
+    async def _take(
+        self, request: Request, owner: str, vouch: Callable[[FormData], None] | None
+    ) -> Receipt:
         self._require_open()
         most_mb = self._settings.max_size
         require_length(request, most_mb * MB + _FORM_BYTES, f"A bot may take {most_mb} MB.")

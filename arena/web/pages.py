@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.concurrency import run_in_threadpool
 
 from arena.analysis import replay
-from arena.contest import private, tokens
+from arena.contest import private
 from arena.languages.registry import LANGUAGES
 from arena.programs.starters import starter_path
 from arena.results import course, listing, profile
@@ -77,9 +77,9 @@ def bot(
     before: OptionalId = None,
 ) -> Response:
     found = site.profile(name)
-    with site.database.read() as tx:
-        games = profile.game_page(tx, name, result, before)
-        logs = private.logs(tx, viewer, name) if private.owns(viewer, found.name) else None
+    name, is_theirs = found.name, private.owns(viewer, found.name)
+    games = site.read(lambda tx: profile.game_page(tx, name, result, before))
+    logs = site.read(lambda tx: private.logs(tx, viewer, name)) if is_theirs else None
     return page(site, "bot", viewer=viewer, bot=found, page=games, result=result, logs=logs)
 
 
@@ -127,7 +127,7 @@ async def upload(request: Request, site: TheSite, viewer: Viewer) -> Response:
 async def sign_in(request: Request, site: TheSite) -> Response:
     require_length(request)
     token = str((await read_form(request, files=0)).get("token", "")).strip()
-    if not await run_in_threadpool(tokens.holder, site.database, token):
+    if not await run_in_threadpool(site.holder, token):
         raise HTTPException(403, "That token is unknown or revoked; ask the organiser for one.")
     answer = RedirectResponse("/enter", 303)
     secure = request.url.scheme == "https"

@@ -1,6 +1,7 @@
-"""The results as a folder of pages that need no server."""
+"""Folders of pages that need no server: a report for everyone, or feedback for each owner."""
 
 import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -8,18 +9,24 @@ import msgspec
 
 from arena import lab
 from arena.analysis import replay
-from arena.errors import UsageError
+from arena.classroom.feedback import feedback
+from arena.classroom.folders import new_folder, require_empty
+from arena.classroom.grades import Grade
+from arena.errors import Remedy, UsageError
 from arena.results import course, profile
 from arena.results.history import History
-from arena.results.leaderboard import Leaderboard
+from arena.results.leaderboard import leaderboard
+from arena.store import entrants, public
+from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.web.render import STATIC, DiskLinks, Renderer
 
 _MARK = Path("static", "replay.js")  # An earlier report has it, and may be replaced.
 
 
-def write_report(tx: Transaction, board: Leaderboard, folder: Path, replays: int) -> Path:
+def write_report(tx: Transaction, competition: Competition, folder: Path, replays: int) -> Path:
     """Write the pages, and return the front one."""
+    board = leaderboard(public.restrict(tx, showing=competition.id), competition)
     _clear(folder)
     history, versions = History(tx), {row.name: row.version for row in board.standings.bots}
     ties = [
@@ -33,14 +40,13 @@ def write_report(tx: Transaction, board: Leaderboard, folder: Path, replays: int
     picks = profile.highlights(history, board.competition, versions, replays - len(chosen))
     chosen |= {line.id for lines in picks.values() for line in lines}
     links = DiskLinks({name: at for at, name in enumerate(versions, 1)}, chosen)
-    renderer = Renderer("Perudo Arena", links)
-
-    def write(name: str | None, template: str, **values: object) -> None:
-        (folder / str(name)).write_text(renderer.render(template, **values), encoding="utf-8")
-
-    shutil.copytree(STATIC, folder / "static", dirs_exist_ok=True)
+    write = _Writer(folder, links)
     write(
-        links.home, "board", board=board, drawn=renderer.render("_board", board=board), latest=None
+        links.home,
+        "board",
+        board=board,
+        drawn=write.renderer.render("_board", board=board),
+        latest=None,
     )
     for name, lines in picks.items():
         page = profile.GamePage(lines, None)
@@ -48,11 +54,53 @@ def write_report(tx: Transaction, board: Leaderboard, folder: Path, replays: int
     for stage, at, tie, games in ties:
         name = links.tie(board.competition.number, stage.number, at)
         write(name, "tie", board=board, stage=stage, tie=tie, games=games)
-    for game in chosen:
-        match = [replay.public(record) for record in history.match_up_to(game)]
-        write(links.game(game), "game", game=msgspec.to_builtins(replay.replay_of(match[-1])))
-        lab.write_games(folder / links.download(game), match)
+    write.replays(history, chosen)
     return folder / links.home
+
+
+def write_feedback(
+    tx: Transaction, competition: Competition, found: Sequence[Grade], parent: Path
+) -> Iterator[Path]:
+    """Write a folder for each owner, which is whole in itself, and give its path."""
+    if not found:
+        raise UsageError("There is nobody to give feedback to", Remedy.ADD_ROSTER)
+    require_empty(parent)
+    public.restrict(tx, showing=competition.id)
+    history, ranked = History(tx), sum(bool(grade.standing) for grade in found)
+    opponents = entrants.versions_in(tx, competition, entrants.fixed(tx, competition)).values()
+    shared = {
+        "competition": competition,
+        "ranked": ranked,
+        "against": [bot.name for bot in opponents],
+    }
+    for grade in found:
+        told = feedback(tx, competition, grade)
+        folder = new_folder(parent, f"{grade.who} {grade.owner}" if grade.people else grade.owner)
+        write = _Writer(folder, DiskLinks({}, told.replays))
+        write(DiskLinks.home, "feedback", told=told, **shared)
+        write.replays(history, told.replays)
+        yield folder
+
+
+class _Writer:
+    """Writes pages into a folder, which it first gives their styles and scripts."""
+
+    def __init__(self, folder: Path, links: DiskLinks) -> None:
+        self._folder = folder
+        self._links = links
+        self.renderer = Renderer("Perudo Arena", links)
+        shutil.copytree(STATIC, folder / "static", dirs_exist_ok=True)
+
+    def __call__(self, name: str | None, template: str, **values: object) -> None:
+        page = self.renderer.render(template, **values)
+        (self._folder / str(name)).write_text(page, encoding="utf-8")
+
+    def replays(self, history: History, games: Iterable[int]) -> None:
+        for game in games:
+            match = [replay.public(record) for record in history.match_up_to(game)]
+            shown = msgspec.to_builtins(replay.replay_of(match[-1]))
+            self(self._links.game(game), "game", game=shown)
+            lab.write_games(self._folder / self._links.download(game), match)
 
 
 def _clear(folder: Path) -> None:

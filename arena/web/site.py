@@ -12,6 +12,7 @@ from arena.results.choose import choose
 from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.results.profile import Profile
 from arena.settings.model import Settings
+from arena.store import public
 from arena.store.database import Database, Transaction
 from arena.web.cache import Cache
 from arena.web.intake import Intake
@@ -24,7 +25,7 @@ _T = TypeVar("_T")
 
 class Site:
     def __init__(self, database: Database, settings: Settings, offer: Offer) -> None:
-        self.database = database
+        self._database = database
         self._settings = settings
         self._offer = offer
         self.renderer = Renderer(self.terms().name, Links())
@@ -36,8 +37,12 @@ class Site:
         return terms_of(self._settings, self._offer)
 
     def read(self, query: Callable[[Transaction], _T]) -> _T:
-        with self.database.read() as tx:
-            return query(tx)
+        """Run a query on what the public may see. Routes have no other way to the database."""
+        with self._database.read() as tx:
+            return query(public.restrict(tx))
+
+    def holder(self, token: str) -> str | None:
+        return tokens.holder(self._database, token)
 
     def board(self, number: int | None, ladder: bool) -> tuple[Leaderboard, str]:
         """Give a leaderboard, with its HTML."""
@@ -71,7 +76,7 @@ def bearer(request: Request) -> str:
 
 def _viewer(request: Request, site: TheSite) -> str | None:
     token = bearer(request) or request.cookies.get(COOKIE)
-    return tokens.holder(site.database, token) if token else None
+    return site.holder(token) if token else None
 
 
 Viewer = Annotated[str | None, Depends(_viewer)]

@@ -37,15 +37,13 @@ class Finder(Struct, frozen=True):
         if os.path.lexists(word):
             return self._from_path(Path(word))
         word = unicodedata.normalize("NFC", word)
-        name, _, number = word.rpartition("@")
         known: dict[str, bots.Bot] = {}
         if database := self.open_database():
             with database.read() as tx:
                 known = bots.by_name(tx)
-                found = known[word].current if word in known else None
-                if not found and name in known and number.isdecimal() and len(number) < 9:
-                    found = bots.version(tx, name, int(number))
+                found = known[word].current if word in known else bots.numbered(tx, word)
                 if found:
+                    found.require_files()
                     archive = bots.archive(tx, found.program.digest)
                     return Contender(Submission(found.name, found.program, archive), found.number)
         samples = {default_name(path): path for path in sample_paths()}

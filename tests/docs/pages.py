@@ -1,6 +1,7 @@
 """The manual, as text and as code blocks."""
 
 import re
+from pathlib import Path
 
 from tests.support import ROOT
 
@@ -19,3 +20,9 @@ def blocks(name, *languages):
 def quoted(text):
     """Every word that stands in backticks."""
     return {word for span in re.findall(r"`([^`\n]+)`", text) for word in re.split(r"[ (=.]", span)}
+
+
+def save_files(name):
+    for code in blocks(name, "python", "toml"):
+        if named := re.match(r"# ([\w/-]+\.\w+)\n", code):
+            Path(named[1]).write_text(code, encoding="utf-8")

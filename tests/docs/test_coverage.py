@@ -6,19 +6,34 @@ import pytest
 
 import arena.bot
 import arena.lab
+from arena.analysis import copies
 from arena.analysis.collusion.findings import Favour, Pair, Report, Worth
 from arena.analysis.style import Stats, Style
+from arena.classroom import grades, roster, sources
 from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, Turn
 from arena.records import GameRecord
 from arena.results.course import StageLine, TieLine, TieSide
 from arena.settings.model import KEYS
+from arena.store.uploads import Refusal, Upload
 from arena.tournament.dry_run import DryRun
 from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 
-NESTED = (StageLine, TieLine, TieSide, Report, Pair, Favour, Worth)
+NESTED = (
+    StageLine,
+    TieLine,
+    TieSide,
+    Report,
+    Pair,
+    Favour,
+    Worth,
+    Upload,
+    Refusal,
+    sources.Written,
+)
+COPIES = (copies.Copies, copies.Pair, copies.Passage)
 
 
 @pytest.mark.parametrize("name", command_line.list_commands(None))
@@ -48,6 +63,8 @@ def test_every_command_and_flag(name):
         ("reference.md", Comparison.__struct_fields__ + DryRun.__struct_fields__),
         ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
         ("reference.md", [name for kind in NESTED for name in kind.__struct_fields__]),
+        ("reference.md", grades.COLUMNS + roster.COLUMNS),
+        ("copies.md", [name for kind in COPIES for name in kind.__struct_fields__]),
         ("writing-a-bot.md", Hello.__struct_fields__),
         ("writing-a-bot.md", [name for name in dir(arena.bot.View) if name[0] != "_"]),
     ],

@@ -15,14 +15,10 @@ import pytest
 
 from arena.perudo.moves import Round
 from arena.protocol import Hello, Turn
-from tests.docs.pages import PAGES, blocks
+from tests.docs.pages import PAGES, blocks, save_files
 from tests.tournament.runs import finish
 
-
-def save_files(name):
-    for code in blocks(name, "python", "toml"):
-        if named := re.match(r"# ([\w/-]+\.\w+)\n", code):
-            Path(named[1]).write_text(code, encoding="utf-8")
+TESTED_APART = ("README.md", "class.md")
 
 
 def run_commands(name, script):
@@ -36,7 +32,10 @@ def run_commands(name, script):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [page.name for page in PAGES[1:] if blocks(page.name, "sh")])
+@pytest.mark.parametrize(
+    "name",
+    [page.name for page in PAGES if page.name not in TESTED_APART and blocks(page.name, "sh")],
+)
 def test_commands_succeed_in_order(name, sandbox):
     script = "".join(blocks(name, "sh"))
     promised = re.findall(r"^arena compare .*# (\w+)$", script, re.MULTILINE)

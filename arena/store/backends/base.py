@@ -30,6 +30,9 @@ class Backend(Protocol):
         The function that it gives says whether this process has the lock now.
         """
 
+    def scrub(self) -> bool:
+        """Rewrite the files so that no deleted row lingers in them. Say whether that is done."""
+
     def is_outage(self, error: Exception) -> bool:
         """Say whether the error means only that the database can't be reached just now."""
 

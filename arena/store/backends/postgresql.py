@@ -10,6 +10,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 from arena.errors import ArenaError, UsageError
 from arena.store.backends.base import LOCK_SECONDS, attempts
+from arena.store.schema import metadata
 
 _LOCK_SPACE = 0x50657275  # sets the arena's advisory locks apart from other programs'
 _KEEP_EVERY_SECONDS = 0.25
@@ -71,6 +72,12 @@ class PostgreSQL:
             if lock.hold():
                 threading.Thread(target=lock.keep, name="run lock", daemon=True).start()
             yield lock.hold
+
+    def scrub(self) -> bool:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            # The planner's statistics hold common values, so they are taken again too.
+            connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {', '.join(metadata.tables)}")
+        return True
 
     def is_outage(self, error: Exception) -> bool:
         # An error with no SQLSTATE comes from the driver, which could not connect.

@@ -76,6 +76,12 @@ class SQLite:
             held = holder.in_transaction
             yield lambda: held
 
+    def scrub(self) -> bool:
+        with self.engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+            # The old pages stay in the file and its log for as long as anyone is reading them.
+            return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
     def is_outage(self, error: Exception) -> bool:
         return False
 

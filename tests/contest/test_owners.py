@@ -1,4 +1,5 @@
 import csv
+import re
 from pathlib import Path
 
 import pytest
@@ -63,11 +64,14 @@ def test_sources_flags_copies(samples):
     for owner, source in entries.items():
         samples("token", "create", owner)
         samples("submit", write_bot(source), "--owner", owner, "--no-check")
-    assert samples("sources", "out").stdout.splitlines() == [
+    listed, likeliest, *_ = samples("sources", "out").stdout.split("\n\n")
+    assert listed.splitlines() == [
         "a/b: out/a_b, THE SAME AS a_b",
         "a_b: out/a_b-2, THE SAME AS a/b",
         "c: out/c, THE SAME AS the sample odds.py",
         "d: out/d",
     ]
+    assert likeliest.startswith("LIKELY COPIES: a/b and a_b")
+    assert re.search(r"out/a_b/bot.py:2-.*\n +def sound\(view\): +\| def sound", likeliest)
     assert Path("out/d/bot.py").read_text().endswith("play = (sound)\n")
     assert "not empty" in samples.error("sources", "out")

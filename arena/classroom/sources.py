@@ -1,0 +1,99 @@
+"""Writes out the entries' source for the organiser to read, and has it checked for copies."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from arena.classroom.folders import new_folder, require_empty
+from arena.languages.registry import LANGUAGES
+from arena.programs.files import MOST_MB
+from arena.programs.program import digest_of, unpack, write_out
+from arena.programs.samples import sample_paths
+from arena.programs.starters import starter_path
+from arena.programs.submission import read_source
+from arena.store import bots, entrants, owners, people
+from arena.store.bots import Version
+from arena.store.competitions import Competition
+from arena.store.database import Transaction
+from arena.store.values import DamagedError
+
+if TYPE_CHECKING:
+    from arena.analysis.copies import Copies
+
+_SHOWN_LINES = 4
+
+
+class Written(Struct, frozen=True):
+    """One bot's source on disk. Its fields are public."""
+
+    name: str  # with @VERSION if another version of it is written too
+    version: int
+    people: list[str]
+    folder: str
+
+
+class Sources(Struct, frozen=True):
+    written: list[Written]
+    copies: "Copies"
+    damaged: list[DamagedError]
+
+
+def write_sources(
+    tx: Transaction, folder: Path, tournament: Competition | None, handouts: Sequence[Path]
+) -> Sources:
+    """Write the versions that a tournament graded, or else the active ones, the samples aside.
+
+    One that is damaged holds up no other.
+    """
+    from arena.analysis.copies import Work, find_copies  # NumPy is slow to import.
+
+    require_empty(folder)
+    shipped = {
+        path: read_source(path).files for path in (*sample_paths(), *map(starter_path, LANGUAGES))
+    }
+    given = [Work(f"the sample {path.name}", "", files) for path, files in shipped.items()]
+    given += [
+        Work(f"the handout {path.name}", "", read_source(path, MOST_MB).files) for path in handouts
+    ]
+    samples = {(path.stem, digest_of(files)) for path, files in shipped.items()}
+    wanted = [
+        bot
+        for bot in _versions(tx, tournament)
+        if owners.exists(tx, owners.name_stem(bot.name)) or (bot.name, bot.source) not in samples
+    ]
+    members, labels = people.every(tx), bots.labels(dict(enumerate(wanted))).values()
+    written, works, damaged = [], [], []
+    for bot, name in zip(wanted, labels, strict=True):
+        owner = owners.name_stem(bot.name)
+        try:
+            archive = bots.archive(tx, bot.source)
+        except DamagedError as error:
+            error.add_note(f"So {name} was not written.")
+            damaged.append(error)
+            continue
+        path = new_folder(folder, name)
+        write_out(archive, path)
+        theirs = [str(member.person) for member in members if member.owner == owner]
+        written.append(Written(name, bot.number, theirs, str(path)))
+        works.append(Work(name, owner, unpack(archive)))
+    return Sources(written, find_copies(works, given), damaged)
+
+
+def first_lines(bot: Written, file: str, lines: tuple[int, int]) -> list[str]:
+    """Give the start of a passage, less its blank lines and its indent."""
+    with Path(bot.folder, file).open(encoding="utf-8", errors="replace", newline="\n") as source:
+        passage = (line.strip() for line in islice(source, lines[0] - 1, lines[1]))
+        return list(islice(filter(None, passage), _SHOWN_LINES))
+
+
+def _versions(tx: Transaction, tournament: Competition | None) -> Iterator[Version]:
+    if tournament is None:
+        yield from (bot.current for bot in bots.by_name(tx).values() if not bot.retired)
+        return
+    fixed = entrants.fixed(tx, tournament)
+    for number, entrant in entrants.of(tx, tournament).items():
+        if not (number in fixed or entrant.withdrawn or entrant.version.erased):
+            yield entrant.version

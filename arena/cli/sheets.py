@@ -1,0 +1,82 @@
+"""CSV: printed for a script, or saved for a spreadsheet with `--output`.
+
+Excel takes a file for UTF-8 only if it starts with a byte-order mark. A script would take that
+mark for part of the first heading, so what is printed has none.
+"""
+
+import csv
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import click
+
+from arena import text
+from arena.cli.options import PATH, Command
+from arena.errors import UsageError
+
+_Rows = Iterable[Iterable[object]]
+_MARK = "\ufeff"
+
+
+def output_option(
+    words: str = "Save it as CSV that Excel opens intact.",
+) -> Callable[[Command], Command]:
+    return click.option("--output", "-o", "file", type=PATH, metavar="FILE.csv", help=words)
+
+
+def form_of(form: str, file: Path | None) -> str:
+    """Give the format to use, since a file to save is always CSV."""
+    if file and form == "json":
+        raise UsageError("--output saves CSV", "redirect JSON with > instead.")
+    return "csv" if file else form
+
+
+def write(header: Sequence[str], rows: _Rows, file: Path | None = None) -> None:
+    if file:
+        save(_require_csv(file), (_MARK + _lines([header, *rows])).encode())
+    else:
+        sys.stdout.write(_lines([header, *rows]))
+        sys.stdout.flush()
+
+
+def write_tokens(header: Sequence[str], rows: _Rows, file: Path | None) -> None:
+    """Do as `write` does, but add to an earlier file, whose tokens can't be shown again."""
+    if not file:
+        write(header, rows)
+        return
+    head = (_MARK + _lines([header])).encode()
+    private = os.open(_require_csv(file), os.O_RDWR | os.O_CREAT, 0o600)
+    with open(private, "r+b") as opened:
+        earlier = opened.read()
+        if earlier and not (earlier.startswith(head) and earlier.endswith(b"\n")):
+            raise UsageError(f"{file} holds something else, and was left alone", "name a new file.")
+        opened.write(head * (not earlier) + _lines(rows).encode())
+
+
+def save(file: Path, content: bytes) -> None:
+    """Replace a file whole or not at all, since it may be the teacher's only copy."""
+    draft = file.with_name(f".{file.name}.part")
+    try:
+        draft.write_bytes(content)
+        draft.replace(file)
+    except OSError as error:
+        raise UsageError(f"{file} can't be written: {error.strerror}", "check the path.") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _require_csv(file: Path) -> Path:
+    if file.suffix.lower() != ".csv":
+        raise UsageError(f"{file} would hold CSV", "end its name with .csv.")
+    return file
+
+
+def _lines(rows: _Rows) -> str:
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [text.cell(value) if isinstance(value, str) else value for value in row] for row in rows
+    )
+    return buffer.getvalue()
