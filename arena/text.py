@@ -99,6 +99,11 @@ def listed(names: Sequence[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def with_subject(sentence: str, old: str, new: str) -> str:
+    """Change the name that a sentence opens with, if it is that one."""
+    return new + sentence.removeprefix(old) if sentence.startswith(old) else sentence
+
+
 def parse_id(typed: str) -> int:
     digits = str(typed).strip().removeprefix("#").replace(",", "")
     if not digits.isdecimal() or len(digits) > 9:

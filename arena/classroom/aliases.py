@@ -4,16 +4,16 @@ import secrets
 from collections.abc import Iterator
 from itertools import count, product
 
-# None of these could be taken for a remark on its bearer.
+# None of these could be taken for a remark on its bearer. They are short, to fit in a table.
 _FIRST = """
-    amber arctic autumn azure bronze cedar cobalt copper coral cosmic crimson desert emerald forest
-    glacier golden granite harbour indigo island jade lunar maple meadow misty ocean onyx orchid
-    polar prairie quartz river saffron silver solar summit teal tundra velvet willow
+    agate amber aspen azure beech birch brass cedar cloud coral dawn delta dune elm fern fjord flint
+    frost hazel inlet iris ivory jade lake larch lunar maple mint moss oak ocean onyx opal pearl
+    pine polar river sage solar teal
 """
 _SECOND = """
-    albatross antelope beaver bison caribou cheetah condor crane dolphin eagle egret elk falcon
-    finch gazelle gecko heron ibex ibis jaguar kestrel koala lark lynx marten moose narwhal ocelot
-    oriole osprey otter owl panther pelican penguin puffin raven salmon swift wren
+    bison crane deer dove eagle egret eider elk emu finch fox gecko hare hawk heron ibex ibis kite
+    kiwi koala lark lion llama lynx moose newt okapi orca oryx otter owl panda puma raven robin seal
+    stork swan tern wren
 """
 
 

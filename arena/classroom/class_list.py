@@ -56,6 +56,7 @@ class ClassList(Struct):
     lines: list[int]  # each one's row, as a spreadsheet numbers it
     columns: dict[str, str]  # for a field of Person, the headings that it came from
     passed_over: list[str]  # sentences
+    settles_teams: bool  # Otherwise it says nothing of them.
 
 
 class Table(Struct):
@@ -155,7 +156,8 @@ def read_class_list(path: Path, choice: Choice) -> ClassList:
             others.append(person)
         lines[person] = row + 1
     taken = {field: " + ".join(map(table.label, its)) for field, its in columns.items()}
-    return ClassList(list(lines), list(lines.values()), taken, passed_over)
+    settles_teams = "team" in columns or bool(choice.team)
+    return ClassList(list(lines), list(lines.values()), taken, passed_over, settles_teams)
 
 
 def read_listing(path: Path, choice: Choice) -> Listing:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from arena.analysis.style import Stats
 from arena.classroom.grades import Grade
+from arena.perudo import words
 from arena.results import profile
 from arena.results.history import History
 from arena.results.profile import GameLine
@@ -17,8 +18,8 @@ from arena.store.reports import StoredFault
 
 REPLAYS = 4  # of wins and losses; each distinct fault adds one
 _MOST_REPLAYS_OF_FAULTS = 20
-_VALUES = re.compile(r"0x[0-9a-fA-F]+|\d+")
-_PLACE = re.compile(r'(?:line |[\w"]:)\d+')  # in Python's tracebacks, and in the others'
+_PLACE = re.compile(r'File ".*", line \d+')
+_ERROR = re.compile(r": (\w+)")
 
 
 class DistinctFault(Struct, frozen=True):
@@ -52,11 +53,17 @@ def feedback(tx: Transaction, competition: Competition, grade: Grade) -> Feedbac
 
 
 def distinct(faults: list[StoredFault]) -> list[DistinctFault]:
-    """Group the faults that come from the same lines, and differ only in their numbers."""
+    """Group the faults that have one cause, and put the commonest first."""
     groups: dict[object, list[StoredFault]] = defaultdict(list)
     for fault in faults:
-        # Without a crash, the detail is whatever the bot last printed.
-        lines = _PLACE.findall(fault.detail) if fault.kind in ("crash", "startup") else []
-        groups[fault.kind, _VALUES.sub("", fault.message), *lines].append(fault)
+        groups[_cause(fault)].append(fault)
     found = (DistinctFault(group[0], len(group)) for group in groups.values())
     return sorted(found, key=lambda fault: -fault.count)
+
+
+def _cause(fault: StoredFault) -> tuple[str, ...]:
+    """Reduce a fault to what stays the same from game to game: its lines, or else its words."""
+    if "Traceback" in fault.detail and fault.kind in ("crash", "startup"):
+        return (fault.kind, *_PLACE.findall(fault.detail), *_ERROR.findall(fault.message)[:1])
+    said = re.findall(r"\w+", fault.message)
+    return (fault.kind, *(word for word in said if not words.is_number(word)))

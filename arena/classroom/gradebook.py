@@ -9,7 +9,7 @@ from typing import Self
 from msgspec import Struct
 
 from arena import text
-from arena.classroom.class_list import Choice, Listing, key, read_listing
+from arena.classroom.class_list import Choice, Listing, clean, key, read_listing
 from arena.classroom.sheet import WorkbookSheet
 from arena.errors import UsageError, did_you_mean
 from arena.people import Person, match
@@ -60,6 +60,8 @@ class Filled(Struct):
     strangers: list[str]  # rows that match nobody, and were left as they were
     missing: list[Person]  # who has no row
     excused: list[Person]  # whose cell is Canvas's EX, and was left so
+    replaced: list[str]  # whose cell held something else, with what that was
+    exceeded: float | None  # the column's maximum, if anyone's points are above it
 
 
 def fill(
@@ -91,7 +93,13 @@ def fill(
             excused.append(person)
         elif number is not None:
             numbers[row] = number
-    placed = set(whose.values())
+    placed, most = set(whose.values()), _maximum(listing, target)
+    before = {row: clean(sheet.cell(row, target)) for row in numbers}
+    replaced = [
+        f"{listing.people[row]}, who had {text.one_line(old, 20)}"
+        for row, old in before.items()
+        if old.strip("-") and _value(old) != round(numbers[row], 2)
+    ]
     return Filled(
         content=write(target, numbers),
         column=listing.table.label(target),
@@ -99,7 +107,22 @@ def fill(
         strangers=[str(person) for row, person in listing.people.items() if row not in whose],
         missing=[person for at, (person, _) in enumerate(points) if at not in placed],
         excused=excused,
+        replaced=replaced,
+        exceeded=most if most is not None and max(numbers.values(), default=0) > most else None,
     )
+
+
+def _maximum(listing: Listing, column: int) -> float | None:
+    """Give the most points that Canvas or Moodle says the column takes."""
+    table = listing.table
+    stated = table.points_possible()[column : column + 1]
+    stated += [table.values(at)[0] for at in table.headed("Maximum Grade")]
+    return _value(stated[0]) if stated else None
+
+
+def _value(cell: str) -> float | None:
+    found = re.fullmatch(_NUMBER, cell.replace(",", "."))
+    return float(found[1]) if found else None
 
 
 def _find_column(listing: Listing, typed: str) -> int:

@@ -37,7 +37,9 @@ class Grade(Struct, frozen=True, kw_only=True):
     owner: str
     people: list[Person]  # none unless it is from a roster
     status: Status
-    upload: Upload | None  # the one that played, or else their latest; late if it first came late
+    upload: (
+        Upload | None
+    )  # the one that played, or else their latest; late unless it ever came in time
     waiting: bool  # Their current version has not played here.
     refusal: Refusal | None  # their latest, unless something was accepted after it
     standing: Standing | None  # of their best bot, with its ranks among owners
@@ -67,14 +69,14 @@ def grades(tx: Transaction, competition: Competition) -> list[Grade]:
         {owners.name_stem(bot.name) for bot in these} for these in (out, unranked)
     )
     found = []
-    for owner in owners.every(tx):
+    for owner in people.graded_owners(tx):
         standing, refusal = standings.get(owner), refusals.get(owner)
         copies = _uploads_that_count(accepted[owner], standing)
         grade = Grade(
             owner=owner,
             people=[member.person for member in members[owner]],
             status="played" if standing else _excuse(copies, owner in disqualified, refusal),
-            upload=replace(copies[-1], late=copies[0].late) if copies else None,
+            upload=replace(copies[-1], late=all(one.late for one in copies)) if copies else None,
             waiting=owner in waiting - disqualified,
             refusal=refusal,
             standing=standing,
@@ -138,7 +140,7 @@ def _excuse(accepted: Sequence[Upload], disqualified: bool, refusal: Refusal | N
 
 def _best_standings(tx: Transaction, competition: Competition) -> dict[str, Standing]:
     """Give the row of each owner's best bot that played, ranked among those alone."""
-    everyone = set(owners.every(tx))
+    everyone = set(people.graded_owners(tx))
     rows = reversed(leaderboard(tx, competition).standings.bots)
     best = {owners.name_stem(row.name): row for row in rows if row.games}
     best = {owner: row for owner, row in best.items() if owner in everyone}

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from arena import text
 from arena.classroom.download import Handin, Stray
-from arena.people import Match, akin, match, meant_by, same_name
+from arena.contest.lookup import members_called
+from arena.people import Match, akin, match, same_name
 from arena.store.people import Member
 
 
@@ -64,8 +65,7 @@ def _by_label(handin: Handin, members: Sequence[Member], owners: Collection[str]
     fitting = [member for member in members if member.owner == label]
     if label in owners and not fitting:
         return Placed(handin, label, label)
-    fitting = fitting or [member for member in members if same_name(label, member.person.team)]
-    fitting = fitting or [members[at] for at in meant_by(label, [one.person for one in members])]
+    fitting = fitting or members_called(label, members)
     if len({member.owner for member in fitting}) > 1:
         return _in_doubt(fitting)
     if fitting:

@@ -7,12 +7,13 @@ import click
 
 from arena import entries
 from arena.cli import options, output
-from arena.contest import tokens, uploads
-from arena.errors import ArenaError, UsageError
+from arena.contest import lookup, uploads
+from arena.errors import ArenaError, Remedy, UsageError
 from arena.programs.samples import sample_paths
 from arena.programs.submission import RefusedError
 from arena.results import listing
 from arena.store import bots as stored
+from arena.store import people
 
 
 @click.command()
@@ -64,7 +65,7 @@ def submit(
     settings = options.settings(config, flags)
     if owner is not None:
         with options.database().read() as tx:
-            owner = tokens.known_owner(tx, owner)
+            owner = lookup.require(tx, owner, Remedy.CREATE_TOKEN).name
         name = uploads.bot_name(owner, name)
     named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
     examined = entries.examine(named, settings, options.sandboxed(), not no_check, output.warn)
@@ -78,6 +79,10 @@ def submit(
             failed = True
         else:
             output.say(entries.told(result.version.name, result.version.number, result.change))
+    if paths and not (owner or failed):
+        with options.database().read() as tx:
+            if people.every(tx):
+                output.note("Without --owner, that is in no student's grade.")
     if failed:
         click.get_current_context().exit(1)
 
@@ -130,5 +135,5 @@ def retire(name: str) -> None:
       arena retire random
     """
     with options.database().write() as tx:
-        bot = stored.retire(tx, name)
+        bot = stored.retire(tx, lookup.bot_name(tx, name))
     output.say(f"{bot.current.name} is retired; submit it again to bring it back.")

@@ -10,7 +10,7 @@ from arena import text
 from arena.cli import options, output, sheets
 from arena.contest import tokens
 from arena.errors import UsageError
-from arena.store import owners
+from arena.store import owners, people
 from arena.store import uploads as stored
 from arena.store.uploads import Refusal, Upload
 
@@ -82,7 +82,7 @@ def list_tokens(form: str) -> None:
 @click.argument("owner")
 @options.common
 def revoke(owner: str) -> None:
-    """End all of an owner's tokens at once. Their bots play on.
+    """End all of an owner's tokens, or one team member's. Their bots play on.
 
     \b
     Example:
@@ -108,6 +108,7 @@ def uploads(refused: bool, form: str, file: Path | None) -> None:
     form = sheets.form_of(form, file)
     with options.database().read() as tx:
         taken, turned_away = [] if refused else stored.accepted(tx), stored.refused(tx)
+        handles = {member.owner: f" [{member.person.handle}]" for member in people.every(tx)}
     if form == "json":
         output.print_json({"uploads": taken, "refusals": turned_away})
     elif form == "csv" and refused:
@@ -117,7 +118,8 @@ def uploads(refused: bool, form: str, file: Path | None) -> None:
     else:
         both: list[Refusal | Upload] = [*turned_away, *taken]
         for one in sorted(both, key=lambda one: one.at):
-            by = " by the organiser" * one.by_organiser + ", late" * one.late
+            by = handles.get(one.owner, "") + " by the organiser" * one.by_organiser
+            by += ", late" * one.late
             if isinstance(one, Upload):
                 output.say(f"{one.at}  {one.bot}{by}: version {one.version}")
             else:

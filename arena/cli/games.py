@@ -7,6 +7,7 @@ import click
 
 from arena import text
 from arena.cli import options, output, story
+from arena.contest import lookup
 from arena.errors import UsageError
 from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
@@ -99,7 +100,7 @@ def logs(bot: str, number: int | None, ladder: bool, match: int | None, everythi
     limit = None if everything or match else _SHOWN_IN_LOGS
     with options.database().read() as tx:
         history = History(tx)
-        where = history.locate(bot, named(tx, number, ladder))
+        where = history.locate(lookup.bot_name(tx, bot), named(tx, number, ladder))
         log = history.log(where, match, limit)
     totals, faults = log.totals, sum(log.totals.faults.values())
     output.say(

@@ -15,9 +15,8 @@ from arena.cli import options, output, sheets
 from arena.cli.contest import require_web, warn_if_held
 from arena.cli.roster import columns
 from arena.errors import UsageError
-from arena.results.choose import choose
-
-_NAMED = 10  # people, in one sentence
+from arena.results.choose import choose, choose_whole_field
+from arena.store.competitions import Competition
 
 
 @click.command()
@@ -53,7 +52,7 @@ def grades(
     \b
     Example:
       arena grades --output grades.csv
-      arena grades --into gradebook.csv --column Perudo --scale 0=40,0.5=100 > filled.csv
+      arena grades --into gradebook.csv --column Perudo --scale 0=40,0.5=100 -o filled.csv
     """
     choice = Choice(name=name_column, id=id_column, encoding=encoding)
     if any((into, column, scale, by, choice != Choice())) and not (into and column and scale):
@@ -61,14 +60,16 @@ def grades(
             "Filling a gradebook takes --into, --column and --scale", "give all three."
         )
     with options.database().read() as tx:
-        chosen = choose(tx, number, ladder)
+        chosen = (choose_whole_field if into else choose)(tx, number, ladder)
         found = grading.grades(tx, chosen)
     if into and column and scale:
         points = grading.points(found, chosen, Scale.parse(scale), by)
         as_workbook = bool(file and file.suffix.lower() == ".xlsx")
-        _print_filled(gradebook.fill(into, column, points, choice, as_workbook), file)
+        _print_filled(gradebook.fill(into, column, points, choice, as_workbook), file, as_workbook)
+        if absent := [grade.who for grade in found if grade.status in ("no entry", "refused")]:
+            output.note(f"Scored 0, with no entry that was accepted: {output.several(absent)}.")
         if unscored := [str(person) for person, its in points if its is None]:
-            output.warn(f"Left as they were, with no result yet: {text.listed(unscored, _NAMED)}.")
+            output.warn(f"Left as they were, with no result yet: {output.several(unscored)}.")
     else:
         sheets.write(grading.COLUMNS, grading.rows(found), file)
         if chosen.stages:
@@ -77,34 +78,39 @@ def grades(
             )
     unfinished = not (chosen.complete or chosen.is_ladder)
     output.note(f"From: {chosen.title}{', which is unfinished' * unfinished}.")
-    _warn_of_loose_ends(found, can_join=bool(chosen.setup.against))
+    _warn_of_loose_ends(found, chosen)
 
 
-def _print_filled(filled: Filled, file: Path | None) -> None:
+def _print_filled(filled: Filled, file: Path | None, as_workbook: bool) -> None:
     if file:
-        sheets.save(file, filled.content)
+        sheets.save(file, filled.content, like=filled.content[: 2 if as_workbook else 20])
     else:
         click.echo(filled.content, nl=False)
     output.note(f"Filled {text.counted(filled.filled, 'cell')} of {filled.column}.")
     if filled.strangers:
-        output.warn(
-            f"Not on the roster, so left as they were: {text.listed(filled.strangers, _NAMED)}."
-        )
+        output.warn(f"Not on the roster, so left as they were: {output.several(filled.strangers)}.")
+    if filled.replaced:
+        output.warn(f"Replaced what was there for {output.several(filled.replaced)}.")
+    if filled.exceeded is not None:
+        output.warn(f"Some get more than the column's maximum of {filled.exceeded:g} points.")
     if filled.excused:
-        who = text.listed(list(map(str, filled.excused)), _NAMED)
+        who = output.several(filled.excused)
         output.note(f"Excused in the gradebook, so left as they were: {who}.")
     if filled.missing:
-        output.warn(f"Not in the gradebook: {text.listed(list(map(str, filled.missing)), _NAMED)}.")
+        output.warn(f"Not in the gradebook: {output.several(filled.missing)}.")
 
 
-def _warn_of_loose_ends(found: Sequence[Grade], can_join: bool) -> None:
+def _warn_of_loose_ends(found: Sequence[Grade], graded: Competition) -> None:
     if waiting := [grade.who for grade in found if grade.waiting]:
-        remedy = " `arena tournament --join` plays it." * can_join
+        said = f"The current version has not played for {output.several(waiting)}."
+        remedy = f" `arena tournament --join --tournament {graded.number}` plays it."
+        output.warn(said + remedy * bool(graded.setup.against))
+    if older := [grade.who for grade in found if grade.standing and grade.refusal]:
         output.warn(
-            f"The current version has not played for {text.listed(waiting, _NAMED)}.{remedy}"
+            f"Graded on an earlier entry, as the latest was refused: {output.several(older)}."
         )
     if late := [grade.who for grade in found if grade.upload and grade.upload.late]:
-        output.note(f"Late, with no penalty: {text.listed(late, _NAMED)}.")
+        output.note(f"Late, with no penalty: {output.several(late)}.")
 
 
 @click.command()
@@ -122,7 +128,7 @@ def feedback(folder: Path, number: int | None, ladder: bool) -> None:
     from arena.web.report import write_feedback
 
     with options.database().read() as tx:
-        chosen = choose(tx, number, ladder)
+        chosen = choose_whole_field(tx, number, ladder)
         written = list(write_feedback(tx, chosen, grading.grades(tx, chosen), folder))
     output.say(
         f"Wrote {text.counted(len(written), 'folder')} in {folder}. Each opens at index.html."

@@ -60,6 +60,6 @@ def erase(owner: str, yes: bool) -> None:
     output.say(f"Erased {found}.")
     if anonymous:
         output.say(f"Any games stay, as {text.listed(anonymous)}.")
-    elif not found.owner:
-        output.say("Their team keeps its entries.")
+    if found.team:
+        output.say(f"Their team, {found.team}, keeps its entries.")
     output.note("Backups, reports and other files that were written earlier are as they were.")

@@ -51,6 +51,11 @@ def note(line: str) -> None:
     click.echo(text.one_line(line), file=sys.stderr)
 
 
+def several(people: Iterable[object]) -> str:
+    """List as many as fit in a sentence."""
+    return text.listed(list(map(str, people)), 10)
+
+
 def warn(line: str) -> None:
     note(f"Warning: {line}")
 

@@ -151,7 +151,7 @@ def head_to_head(number: int | None, ladder: bool, form: str, file: Path | None)
     elif form == "csv":
         every = range(len(matrix.bots))
         rows = ((matrix.bots[at], *(matrix.share(at, other) for other in every)) for at in every)
-        sheets.write(("bot", *matrix.bots), rows, file)
+        sheets.write(("bot", *matrix.bots), rows, file, fixed=1)
     else:
         _print_matrix(matrix)
 

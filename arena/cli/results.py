@@ -5,6 +5,7 @@ import click
 from arena import text
 from arena.cli import options, output
 from arena.cli.progress import progress
+from arena.contest import lookup
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
 from arena.results import listing
@@ -88,7 +89,10 @@ def disqualify(name: str, number: int | None, undo: bool) -> None:
       arena disqualify cheat
       arena disqualify cheat --undo
     """
-    changed = change(options.database(), name, number, undo)
+    database = options.database()
+    with database.read() as tx:
+        name = lookup.bot_name(tx, name)
+    changed = change(database, name, number, undo)
     numbers = changed.tournaments
     which = f"tournament{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
     where = " and ".join([which] * bool(numbers) + ["the ladder"] * changed.ladder)

@@ -16,8 +16,6 @@ from arena.cli.remedies import REMEDIES
 from arena.errors import ArenaError
 from arena.programs.submission import RefusedError
 
-_NAMED = 10  # people, in one sentence
-
 columns = options.stack(
     click.option(
         "--name-column",
@@ -68,10 +66,12 @@ def roster(
     count = text.counted(len(listed.people), "student")
     output.note(f"The list has {count}: {done.added} new, and {len(done.changed)} changed.")
     if done.absent:
-        who = text.listed(list(map(str, done.absent)), _NAMED)
+        who = output.several(done.absent)
         output.warn(f"Not on this list, and kept: {who}. `arena erase` removes a person.")
     for owner in done.deserted:
-        output.warn(f"Nobody is left in {owner}. Its entries stay until you retire or erase it.")
+        output.warn(f"Nobody is left in {owner}, so its entries are in nobody's grade.")
+    for owner, who in done.adopted.items():
+        output.warn(f"{who} is taken to be the owner {owner}. `arena rename` gives it an alias.")
 
 
 @click.command("import")
@@ -101,9 +101,11 @@ def import_(path: Path, no_check: bool, config: Path | None, **flags: object) ->
                 output.say(f"Not placed: {told.path}: {told.reason}")
                 counts["not placed"] += 1
             case Absent(who) if who:
-                output.say(f"Nothing from {text.listed(who, _NAMED)}.")
+                output.say(f"The download has nothing from {output.several(who)}.")
     output.say(f"In all: {', '.join(f'{n} {what}' for what, n in counts.items()) or 'nothing'}.")
-    if counts.keys() - {"entered", "imported before"}:
+    if counts["not placed"]:
+        output.note("Enter a file that was not placed with `arena submit FILE --owner ID`.")
+    if counts.keys() - {"entered", "imported before", "passed over"}:
         click.get_current_context().exit(1)
 
 
@@ -111,8 +113,12 @@ def _tell(imported: Imported) -> str:
     """Print what became of a hand-in, and give the words to count it under."""
     placed, result = imported.placed, imported.result
     who = placed.who + ", late" * placed.handin.late + ", matched by name" * placed.by_name
-    if result is None:
-        return "imported before"
+    if result == "passed over":
+        output.say(
+            f"{who}: Passed over, since a later entry was accepted; see `arena submit --owner`."
+        )
+    if isinstance(result, str):
+        return result
     if isinstance(result, ArenaError):
         verdict = "refused" if isinstance(result, RefusedError) else "not checked"
         output.say(f"{who}: {verdict.capitalize()}: {result.sentence(REMEDIES)}")

@@ -34,9 +34,11 @@ def form_of(form: str, file: Path | None) -> str:
     return "csv" if file else form
 
 
-def write(header: Sequence[str], rows: _Rows, file: Path | None = None) -> None:
+def write(header: Sequence[str], rows: _Rows, file: Path | None = None, fixed: int = 2) -> None:
+    """Print CSV or save it. Its first `fixed` headings tell an earlier copy from another file."""
     if file:
-        save(_require_csv(file), (_MARK + _lines([header, *rows])).encode())
+        start = _MARK + _lines([header[:fixed]]).rstrip()
+        save(_require_csv(file), (_MARK + _lines([header, *rows])).encode(), like=start.encode())
     else:
         sys.stdout.write(_lines([header, *rows]))
         sys.stdout.flush()
@@ -52,12 +54,16 @@ def write_tokens(header: Sequence[str], rows: _Rows, file: Path | None) -> None:
     with open(private, "r+b") as opened:
         earlier = opened.read()
         if earlier and not (earlier.startswith(head) and earlier.endswith(b"\n")):
-            raise UsageError(f"{file} holds something else, and was left alone", "name a new file.")
+            raise _in_the_way(file)
         opened.write(head * (not earlier) + _lines(rows).encode())
 
 
-def save(file: Path, content: bytes) -> None:
-    """Replace a file whole or not at all, since it may be the teacher's only copy."""
+def save(file: Path, content: bytes, like: bytes) -> None:
+    """Write a file whole or not at all, and replace only one that starts `like` this."""
+    if file.is_file():
+        with file.open("rb") as earlier:
+            if earlier.read(len(like)) not in (like, b""):
+                raise _in_the_way(file)
     draft = file.with_name(f".{file.name}.part")
     try:
         draft.write_bytes(content)
@@ -66,6 +72,10 @@ def save(file: Path, content: bytes) -> None:
         raise UsageError(f"{file} can't be written: {error.strerror}", "check the path.") from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _in_the_way(file: Path) -> UsageError:
+    return UsageError(f"{file} holds something else, and was left alone", "name a new file.")
 
 
 def _require_csv(file: Path) -> Path:

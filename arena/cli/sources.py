@@ -67,9 +67,9 @@ def _print(found: Sources) -> None:
     for pair in copies.pairs:
         _print_pair(pair, by_name)
     if copies.unread:
-        output.note(f"No source to compare: {text.listed(copies.unread, 10)}.")
+        output.note(f"No source to compare: {output.several(copies.unread)}.")
     if copies.partly_read:
-        output.warn(f"Too long to compare in full: {text.listed(copies.partly_read, 10)}.")
+        output.warn(f"Too long to compare in full: {output.several(copies.partly_read)}.")
     if copies.pairs:
         output.note("A match is evidence, not proof. Read the code, and ask its authors.")
 

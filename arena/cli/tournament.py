@@ -111,7 +111,7 @@ def cancel(number: int) -> None:
     if found.cancelled:
         output.say(f"{found.title} is cancelled, after {played} of {found.games:,} games.")
     else:
-        output.say(f"The extension is cancelled, so {found.label} is finished with {played} games.")
+        output.say(f"The rest is cancelled, so {found.label} is finished with {played} games.")
 
 
 @click.command()

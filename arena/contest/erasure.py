@@ -5,10 +5,8 @@ from itertools import count
 from msgspec import Struct
 
 from arena import text
-from arena.contest import tokens
-from arena.contest.moderation import bots_of, public_name
+from arena.contest.moderation import bots_of, whom
 from arena.errors import ArenaError, Remedy, UsageError
-from arena.programs.submission import checked_name
 from arena.results.restate import restating
 from arena.store import bots, competitions, entrants, owners, people, public
 from arena.store.database import Database, Transaction
@@ -18,14 +16,14 @@ from arena.store.people import Member
 class Erasure(Struct, frozen=True):
     """All that is to go."""
 
-    owner: str | None = None  # None if the rest of a team stays, or a bot has no owner
     members: list[Member] = []
+    owners: list[str] = []  # A team stays while it has anyone else.
     bots: list[str] = []
+    team: str | None = None  # that stays
 
     def __str__(self) -> str:
         who = [str(member.person) for member in self.members]
-        if self.owner and not who:
-            who.append(f"the owner {self.owner}")
+        who = who or [f"the owner {owner}" for owner in self.owners]
         if self.bots:
             who.append(f"the bot{'s' * (len(self.bots) > 1)} {text.listed(self.bots, 100)}")
         return text.listed(who, 100)
@@ -33,12 +31,16 @@ class Erasure(Struct, frozen=True):
 
 def scope(tx: Transaction, typed: str) -> Erasure:
     """Work out what erasing an owner, a person or a bot would remove. Raises if it can't yet."""
-    name = public_name(tx, typed)
-    team = [member for member in people.every(tx) if member.owner == name]
-    if name != checked_name(typed) and len(team) > 1:
-        return Erasure(members=list(filter(None, [tokens.member_called(tx, typed)])))
-    owner = name if owners.exists(tx, name) else None
-    found = Erasure(owner, team, bots_of(tx, owner) if owner else [name])
+    meant, everyone = whom(tx, typed), people.every(tx)
+    found = Erasure(bots=[meant.name])
+    if owners.exists(tx, meant.name):
+        going = [meant.member] if meant.member else [m for m in everyone if m.owner == meant.name]
+        # What they handed in before they changed teams is theirs too, unless it is shared.
+        shared = {name for m in everyone if m not in going for name in (m.owner, *m.former)}
+        former = {name for member in going for name in member.former} - shared
+        gone = [*([] if meant.member else [meant.name]), *sorted(former)]
+        theirs = [bot for owner in gone for bot in bots_of(tx, owner)]
+        found = Erasure(going, gone, theirs, meant.name if meant.member else None)
     for bot in found.bots:
         if bots.find(tx, bot).current.erased:
             raise UsageError(f"{bot} has been erased already.")
@@ -68,9 +70,9 @@ def _remove(tx: Transaction, found: Erasure) -> list[str]:
     anonymous = dict(zip(found.bots, free, strict=False))
     for member in found.members:
         people.remove(tx, member)
-    if found.owner:
-        owners.remove(tx, found.owner)
-    for name in filter(None, (found.owner, *found.bots)):
+    for owner in found.owners:
+        owners.remove(tx, owner)
+    for name in (*found.owners, *found.bots):
         public.set_muted(tx, name, False)
     with restating(tx, found.bots):
         for name, new in anonymous.items():

@@ -1,7 +1,8 @@
 """Dealing with an offensive name or remark. No game or rating is lost."""
 
-from arena.contest import tokens
-from arena.errors import Remedy, UsageError, did_you_mean
+from arena.contest import lookup, tokens
+from arena.contest.lookup import Whom
+from arena.errors import Remedy, UsageError
 from arena.programs.submission import checked_name
 from arena.results.restate import restating
 from arena.store import bots, names, owners, public
@@ -11,7 +12,7 @@ from arena.store.database import Database, Transaction
 def rename(database: Database, typed: str, new: str) -> dict[str, str]:
     """Rename a bot, or an owner with all their bots. Give each new name by the old one."""
     with database.write() as tx:
-        name, new = public_name(tx, typed), checked_name(new)
+        name, new = whom(tx, typed).name, checked_name(new)
         if new == name:
             raise UsageError(f"It is named {name!r} already.")
         if owners.exists(tx, name):
@@ -32,22 +33,15 @@ def rename(database: Database, typed: str, new: str) -> dict[str, str]:
 def mute(database: Database, typed: str, undo: bool) -> str:
     """Hide the remarks of a bot, or of all an owner's, now and later. Give its public name."""
     with database.write() as tx:
-        name = public_name(tx, typed)
+        name = whom(tx, typed).name
         if undo and (stem := owners.name_stem(name)) != name and stem in public.muted(tx):
             raise UsageError(f"All the bots of {stem} are muted", "undo that instead.")
         public.set_muted(tx, name, not undo)
     return name
 
 
-def public_name(tx: Transaction, typed: str) -> str:
-    """Find a bot or an owner by their name, or an owner by a person's id or real name."""
-    name, known = checked_name(typed), [*bots.by_name(tx), *owners.every(tx)]
-    if name in known:
-        return name
-    if member := tokens.member_called(tx, typed):
-        return member.owner
-    hint = did_you_mean(name, known) or Remedy.LIST_BOTS
-    raise UsageError(f"There is no bot or owner {name!r}", hint)
+def whom(tx: Transaction, typed: str) -> Whom:
+    return lookup.require(tx, typed, Remedy.LIST_BOTS, or_bot=True)
 
 
 def bots_of(tx: Transaction, owner: str) -> list[str]:

@@ -6,15 +6,14 @@ import secrets
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from arena import people, text
+from arena import text
+from arena.contest import lookup
 from arena.errors import Remedy, UsageError, did_you_mean
 from arena.programs.samples import sample_paths
 from arena.programs.submission import checked_name
-from arena.store import bots, owners
-from arena.store import people as roster
+from arena.store import bots, owners, people
 from arena.store.database import Database, Transaction
 from arena.store.names import objection
-from arena.store.people import Member
 
 _MAX_OWNER = 100
 _HEADINGS = ("name", "names", "owner", "owners", "sep=")
@@ -31,8 +30,13 @@ def create(
 def create_one(database: Database, typed: str) -> str:
     """Make a token for an owner, who may be new, or for a person on the roster."""
     with database.write() as tx:
-        if not owners.exists(tx, owner_name(typed)) and (member := member_called(tx, typed)):
-            return issue(tx, member.owner, member.number)
+        if whom := lookup.find(tx, typed):
+            theirs = [member for member in people.every(tx) if member.owner == whom.name]
+            member = whom.member or (theirs[0] if len(theirs) == 1 else None)
+            return issue(tx, whom.name, member.number if member else None)
+        # A slip would make a student's real name a public one.
+        if guess := did_you_mean(typed, lookup.real_names(tx)):
+            raise UsageError(f"{typed!r} is not on the roster", guess)
         return issue(tx, _added(tx, owner_name(typed)))
 
 
@@ -74,33 +78,11 @@ def holder(database: Database, token: str) -> str | None:
 
 
 def revoke(database: Database, typed: str) -> tuple[str, int]:
-    """Revoke all of an owner's tokens. Give the owner, and how many still worked."""
+    """Revoke an owner's tokens, or one team member's. Give whose, and how many still worked."""
     with database.write() as tx:
-        owner = known_owner(tx, typed)
-        return owner, owners.revoke(tx, owner)
-
-
-def known_owner(tx: Transaction, typed: str) -> str:
-    """Find an owner by their public name, or by a person's id or real name."""
-    owner = owner_name(typed)
-    if owners.exists(tx, owner):
-        return owner
-    if member := member_called(tx, typed):
-        return member.owner
-    names = [*owners.every(tx), *(member.person.name for member in roster.every(tx))]
-    raise UsageError(
-        f"There is no owner {owner!r}", did_you_mean(owner, names) or Remedy.CREATE_TOKEN
-    )
-
-
-def member_called(tx: Transaction, typed: str) -> Member | None:
-    """Find a person on the roster by an id or their real name. Raises if it could be several."""
-    members = roster.every(tx)
-    found = [members[at] for at in people.meant_by(typed, [one.person for one in members])]
-    if len(found) > 1:
-        who = text.listed([str(member.person) for member in found])
-        raise UsageError(f"{typed!r} fits {who}", "give an id that is only theirs, or their alias.")
-    return found[0] if found else None
+        whom = lookup.require(tx, typed, Remedy.CREATE_TOKEN)
+        revoked = owners.revoke(tx, whom.name, whom.member.number if whom.member else None)
+    return str(whom.member.person) if whom.member else whom.name, revoked
 
 
 def owner_name(typed: str) -> str:

@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
+from msgspec.structs import replace
+
 from arena import entries, text
 from arena.contest.remote import Receipt
 from arena.entries import Entered
@@ -25,6 +27,10 @@ _MAX_REASON, _MAX_DETAIL = 1000, 4000
 
 class NotAllowedError(ArenaError):
     """The contest takes no such upload, whatever the bot."""
+
+
+class UndecidedError(ArenaError):
+    """The organiser must choose among a team's entries."""
 
 
 def bot_name(owner: str, label: str | None) -> str:
@@ -70,7 +76,13 @@ def by_organiser(owner: str) -> Arrival:
 def enter_for(database: Database, submission: Submission) -> Entered:
     """Store a bot for its owner on the organiser's word, with no deadline and no limit."""
     with database.write() as tx:
-        return accept(tx, submission, by_organiser(owners.name_stem(submission.name)))
+        arrival = by_organiser(owners.name_stem(submission.name))
+        mends = [
+            one for one in uploads.refused(tx) if one.owner == arrival.owner and not one.mended
+        ]
+        # To mend an entry that came late does not make it timely.
+        late = bool(mends) and mends[0].late
+        return accept(tx, submission, replace(arrival, late=late))
 
 
 def accept(tx: Transaction, submission: Submission, arrival: Arrival) -> Entered:
@@ -83,7 +95,7 @@ def refuse(database: Database, arrival: Arrival, error: ArenaError) -> None:
     """Record that an entry came and was not taken. The owner may read all that is kept."""
     arena_failed = not isinstance(error, RefusedError | NotAllowedError)
     # Any other failure may name the organiser's files.
-    is_theirs = not arena_failed or isinstance(error, CannotBuildError)
+    is_theirs = not arena_failed or isinstance(error, CannotBuildError | UndecidedError)
     reason = error.without_hint if arena_failed else str(error)
     reason = text.one_line(reason, _MAX_REASON) if is_theirs else "The arena could not check it."
     detail = text.lines(error.detail)[-_MAX_DETAIL:] if isinstance(error, RefusedError) else ""

@@ -22,6 +22,11 @@ def number(value: int) -> str:
     return _NUMBERS[value] if 0 <= value < len(_NUMBERS) else _digits(value)
 
 
+def is_number(word: str) -> bool:
+    """Say whether a word may be a quantity or a face, as "three" and "4s" are."""
+    return word[:1].isdigit() or word in _NUMBERS
+
+
 def bid(quantity: int, face: int) -> str:
     """Put a bid in words, as in "three 4s". The numbers may be any that a bot sent."""
     if face not in FACES:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -113,6 +114,10 @@ def read_submission(
 
 
 def _warnings(found: Source, packages: tuple[str, ...]) -> Iterator[str]:
+    stem, suffix = os.path.splitext(found.filename)
+    for path in found.files:
+        if re.fullmatch(rf"{re.escape(stem)} ?\(\d+\){re.escape(suffix)}", path):
+            yield f"The file {found.filename} plays, even if {text.one_line(path, 80)} is newer."
     if found.runtime is python.RUNTIME:
         yield from requirements.notes(found.files, packages)
     elif unbuilt := main_file.passed_over(found.files, found.main):

@@ -51,3 +51,15 @@ def featured(tx: Transaction) -> tuple[Competition | None, Competition | None]:
     played = [one for one in competitions.tournaments(tx) if not one.cancelled]
     latest = played[-1] if played else None
     return (ladder, latest) if ladder else (latest, None)
+
+
+def choose_whole_field(tx: Transaction, number: int | None, ladder: bool) -> Competition:
+    """Do as `choose` does, but never default to a small tournament, such as one for an appeal."""
+    found = choose(tx, number, ladder)
+    if number is None and not found.is_ladder:
+        played = [one for one in competitions.tournaments(tx) if not one.cancelled]
+        largest = max([found, *played], key=lambda one: entrants.competing(tx, one))
+        if largest.id != found.id:
+            cause = f"{found.title} is the latest, but {largest.label} has more bots"
+            raise UsageError(cause, Remedy.CHOOSE_TOURNAMENT)
+    return found

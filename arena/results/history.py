@@ -121,9 +121,10 @@ class History:
         tx, name = self._tx, bots.find(self._tx, name).current.name
         played = matches.latest_of(tx, name, version=version, competition=competition)
         places = [(match.competition_id, entrant) for match, entrant in islice(played, 1)]
+        entries = entrants.entries_of(tx, name)
         places += [  # where it has yet to play
             (entry.competition_id, entry.entrant)
-            for entry in reversed(entrants.entries_of(tx, name))
+            for entry in reversed(entries)
             if version in (None, entry.version)
             and (
                 not competition
@@ -136,6 +137,9 @@ class History:
         if not places:
             raise ArenaError(f"{who} has played no tournament yet", Remedy.START_TOURNAMENT)
         competition_id, entrant = places[0]
+        there = [entry for entry in entries if entry.competition_id == competition_id]
+        if version is None and any(entry.withdrawn for entry in there):
+            entrant = next((entry.entrant for entry in there if not entry.withdrawn), entrant)
         competition = competition or self._competition(competition_id)
         return Located(
             competition, entrant, entrants.of(tx, competition, [entrant])[entrant].version

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
+from arena import text
 from arena.perudo.moves import ForfeitEnd
 from arena.records import pack_play, unpack_play, without_remarks
 from arena.results.seals import seal, seed_of
@@ -71,4 +72,4 @@ def _game(
 def _reworded(message: str, old: Version, new: Version) -> str:
     if new.erased:
         return f"{new.name} had a fault, whose details were erased."
-    return new.name + message.removeprefix(old.name) if message.startswith(old.name) else message
+    return text.with_subject(message, old.name, new.name)

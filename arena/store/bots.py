@@ -10,7 +10,7 @@ from sqlalchemy import Row, and_, delete, func, insert, or_, select, update
 
 from arena.errors import ArenaError, Remedy, UsageError, did_you_mean
 from arena.programs.program import Program, digest_of, is_intact, pack
-from arena.programs.samples import is_sample
+from arena.programs.samples import is_sample, sample_paths
 from arena.programs.submission import RefusedError, Submission
 from arena.store import names, owners
 from arena.store.database import Transaction
@@ -145,7 +145,9 @@ def set_disqualified(tx: Transaction, name: str, disqualified: bool) -> None:
 def pick(known: dict[str, Bot], name: str) -> Bot:
     if bot := known.get(unicodedata.normalize("NFC", name).strip()):
         return bot
-    raise UsageError(f"There is no bot {name!r}", did_you_mean(name, known) or Remedy.LIST_BOTS)
+    is_a_sample = name in (path.stem for path in sample_paths())
+    hint = Remedy.SUBMIT_BOTS if is_a_sample else did_you_mean(name, known) or Remedy.LIST_BOTS
+    raise UsageError(f"There is no bot {name!r}", hint)
 
 
 def numbered(tx: Transaction, word: str) -> Version | None:

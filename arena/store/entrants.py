@@ -33,6 +33,7 @@ class Entry(Struct, frozen=True):
     entrant: int
     version: int
     disqualified: bool
+    withdrawn: bool
 
 
 class Point(Struct, frozen=True):
@@ -111,7 +112,8 @@ def disqualified(tx: Transaction, competition_id: int) -> frozenset[int]:
 def entries_of(tx: Transaction, name: str) -> list[Entry]:
     """List a bot's entries, the oldest competition's first."""
     where = (entrants.c.competition_id, entrants.c.number)
-    query = select(*where, versions.c.number, entrants.c.disqualified).select_from(_NAMED)
+    marks = (entrants.c.disqualified, entrants.c.withdrawn)
+    query = select(*where, versions.c.number, *marks).select_from(_NAMED)
     query = query.where(bots.c.name == name, public.visible(tx, entrants.c.competition_id))
     return [Entry(*row) for row in tx.execute(query.order_by(*where))]
 

@@ -6,11 +6,12 @@ An owner's bots are named OWNER or OWNER:LABEL, and nobody else may take such a 
 from msgspec import Struct
 from sqlalchemy import delete, insert, select, update
 
+from arena import text
 from arena.store.database import Transaction
-from arena.store.schema import owners, people, refusals, tokens, uploads
+from arena.store.schema import former_owners, owners, people, refusals, tokens, uploads
 from arena.store.values import now
 
-_THEIRS = (tokens, people, uploads, refusals)  # A token may refer to a person.
+_THEIRS = (tokens, former_owners, people, uploads, refusals)  # Two refer to people.
 
 
 class Token(Struct, frozen=True):
@@ -53,15 +54,20 @@ def all_tokens(tx: Transaction) -> list[Token]:
     return [Token(*row) for row in tx.execute(query)]
 
 
-def revoke(tx: Transaction, owner: str) -> int:
-    """Revoke all of the owner's tokens, and return how many still worked."""
+def revoke(tx: Transaction, owner: str, person: int | None) -> int:
+    """Revoke the owner's tokens, or only one person's, and return how many still worked."""
     theirs = update(tokens).where(tokens.c.owner == owner, ~tokens.c.revoked)
+    theirs = theirs if person is None else theirs.where(tokens.c.person == person)
     return tx.execute(theirs.values(revoked=True)).rowcount
 
 
 def rename(tx: Transaction, owner: str, new: str) -> None:
     """Give an owner a new name, but not their bots."""
     add(tx, new)
+    its = refusals.c.owner == owner
+    for key, reason in tx.execute(select(refusals.c.id, refusals.c.reason).where(its)).all():
+        reworded = text.with_subject(reason, owner, new)
+        tx.execute(update(refusals).where(refusals.c.id == key).values(reason=reworded))
     for table in _THEIRS:
         tx.execute(update(table).where(table.c.owner == owner).values(owner=new))
     tx.execute(delete(owners).where(owners.c.name == owner))

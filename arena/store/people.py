@@ -1,12 +1,15 @@
 """The people on a roster, each of whom plays as an owner. Only the organiser may see these."""
 
+from collections import defaultdict
+
 from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import delete, insert, select, update
 
 from arena.people import Person
+from arena.store import owners
 from arena.store.database import Transaction
-from arena.store.schema import people, tokens
+from arena.store.schema import former_owners, people, tokens
 
 
 class Member(Struct, frozen=True):
@@ -15,15 +18,29 @@ class Member(Struct, frozen=True):
     number: int
     owner: str
     person: Person
+    former: frozenset[str] = frozenset()  # the owners that they have left
 
 
 def every(tx: Transaction) -> list[Member]:
     """List them in the order in which they were added."""
-    fields = Person.__struct_fields__
-    return [
-        Member(row.number, row.owner, Person(**{name: getattr(row, name) for name in fields}))
-        for row in tx.execute(select(people).order_by(people.c.number))
-    ]
+    former = defaultdict(set)
+    for person, owner in tx.execute(select(former_owners)):
+        former[person].add(owner)
+    members = []
+    for row in tx.execute(select(people).order_by(people.c.number)):
+        person = Person(**{name: getattr(row, name) for name in Person.__struct_fields__})
+        members.append(Member(row.number, row.owner, person, frozenset(former[row.number])))
+    return members
+
+
+def deserted(tx: Transaction) -> set[str]:
+    """Give the owners that had people, and have nobody left."""
+    left = select(former_owners.c.owner).where(former_owners.c.owner.not_in(select(people.c.owner)))
+    return set(tx.scalars(left))
+
+
+def graded_owners(tx: Transaction) -> list[str]:
+    return sorted(set(owners.every(tx)) - deserted(tx))
 
 
 def add(tx: Transaction, owner: str, person: Person) -> Member:
@@ -37,6 +54,9 @@ def save(tx: Transaction, member: Member) -> None:
     theirs = update(people).where(people.c.number == member.number)
     tx.execute(theirs.values(owner=member.owner, **asdict(member.person)))
     tx.execute(update(tokens).where(tokens.c.person == member.number).values(owner=member.owner))
+    tx.execute(delete(former_owners).where(former_owners.c.person == member.number))
+    for owner in member.former:
+        tx.execute(insert(former_owners).values(person=member.number, owner=owner))
 
 
 def with_tokens(tx: Transaction) -> set[int]:
@@ -46,5 +66,6 @@ def with_tokens(tx: Transaction) -> set[int]:
 
 
 def remove(tx: Transaction, member: Member) -> None:
-    tx.execute(delete(tokens).where(tokens.c.person == member.number))
+    for table in (tokens, former_owners):
+        tx.execute(delete(table).where(table.c.person == member.number))
     tx.execute(delete(people).where(people.c.number == member.number))

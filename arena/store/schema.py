@@ -213,6 +213,14 @@ people = Table(
     Column("team", Text, nullable=False),
 )
 
+# The owners that a person has left, as by changing teams.
+former_owners = Table(
+    "former_owners",
+    metadata,
+    Column("person", ForeignKey("people.number"), primary_key=True),
+    Column("owner", ForeignKey("owners.name"), primary_key=True),
+)
+
 tokens = Table(
     "tokens",
     metadata,
@@ -233,7 +241,7 @@ uploads = Table(
     Column("at", Text, nullable=False),
     Column("by_organiser", Boolean, nullable=False),
     Column("late", Boolean, nullable=False, server_default=false()),
-    Column("handin", Text),  # tells what was imported from what else a download may hold
+    Column("handin", Text),  # tells one imported hand-in from another
 )
 
 refusals = Table(

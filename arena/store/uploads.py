@@ -18,7 +18,7 @@ class Arrival(Struct, frozen=True, kw_only=True):
     at: str
     by_organiser: bool
     late: bool = False
-    handin: str | None = None  # a hash of its files, if it was imported
+    handin: str | None = None  # tells one imported hand-in from another
 
 
 class Upload(Struct, frozen=True):
@@ -62,10 +62,15 @@ def refuse(tx: Transaction, arrival: Arrival, reason: str, detail: str, arena_fa
         tx.execute(delete(refusals).where(refusals.c.id.in_(excess)))
 
 
-def was_accepted(tx: Transaction, arrival: Arrival) -> bool:
-    """Say whether that very hand-in was accepted before."""
-    same = select(uploads.c.id).filter_by(owner=arrival.owner, handin=arrival.handin)
-    return tx.scalar(same) is not None
+def imported(tx: Transaction, owner: str) -> dict[str, int | None]:
+    """Give the id of the version that each of an owner's hand-ins became.
+
+    It is None for one that was refused, if something else has been accepted since.
+    """
+    mended = select(refusals.c.handin).filter_by(owner=owner, mended=True)
+    taken = select(uploads.c.handin, uploads.c.version_id).filter_by(owner=owner)
+    found = [*((handin, None) for handin in tx.scalars(mended)), *tx.execute(taken)]
+    return {handin: version for handin, version in found if handin}
 
 
 def accepted(tx: Transaction) -> list[Upload]:

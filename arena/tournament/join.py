@@ -13,13 +13,13 @@ from arena import text
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.programs.samples import is_sample
 from arena.results import ratings
-from arena.results.choose import choose_tournament
+from arena.results.choose import choose_tournament, choose_whole_field
 from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Plan
 from arena.store.database import Database, Transaction
 from arena.store.matches import StoredMatch
-from arena.tournament.start import Ready, require_finished
+from arena.tournament.start import Ready, require_finished, require_unchanged
 
 _OPEN_SEAT = -1
 _Slot = tuple[tuple[int, ...], int]  # a seating with an open seat, and a deal set
@@ -34,7 +34,7 @@ def join(
 ) -> Ready:
     """Bring in the named bots, or else all that are new or have changed, but for new samples."""
     with database.read() as tx:
-        tournament = choose_tournament(tx, number)
+        tournament = choose_tournament(tx, choose_whole_field(tx, number, ladder=False).number)
         require_finished(tournament)
         if not tournament.setup.against:
             raise UsageError(
@@ -46,8 +46,7 @@ def join(
 
     def store() -> Competition:
         with database.write() as tx:
-            if competitions.by_id(tx, tournament.id).matches != tournament.matches:
-                raise ArenaError(f"Another process has just extended {tournament.label}.")
+            require_unchanged(tx, tournament)
             if late:
                 _admit(tx, tournament, late)
             stored = competitions.by_id(tx, tournament.id)

@@ -17,7 +17,7 @@ from arena.sandbox import packages
 from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Setup
-from arena.store.database import Database
+from arena.store.database import Database, Transaction
 from arena.tournament.draft import Draft, design_for
 
 
@@ -99,8 +99,7 @@ def extend(database: Database, number: int | None, games: int) -> Ready:
 
     def store() -> Competition:
         with database.write() as tx:
-            if competitions.by_id(tx, tournament.id).matches != tournament.matches:
-                raise ArenaError(f"Another process has just extended {tournament.label}.")
+            require_unchanged(tx, tournament)
             entrants.require_files(tx, tournament, playing)
             if setup.staging and isinstance(design, RoundRobin):
                 stage, out = Stage(design, playing, is_extension=True), field.keys() - ranked.keys()
@@ -146,6 +145,11 @@ def require_finished(tournament: Competition) -> None:
         raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
     if not tournament.complete:
         raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
+
+
+def require_unchanged(tx: Transaction, tournament: Competition) -> None:
+    if competitions.by_id(tx, tournament.id).matches != tournament.matches:
+        raise ArenaError(f"Another process has just extended {tournament.label}.")
 
 
 def _require_unfinished(tournament: Competition, deed: str) -> None:

@@ -30,12 +30,12 @@ class Intake:
         self,
         database: Database,
         settings: Settings,
-        refusal: Callable[[], str | None],
+        obstacle: str | None,
         stored: Callable[[], None],
     ) -> None:
         self._database = database
         self._settings = settings
-        self._refusal = refusal
+        self._obstacle = obstacle  # why this host can take no upload
         self._stored = stored
         self._checkers = ThreadPoolExecutor(_CHECKERS, "check")
         self._admission = Admission(settings.uploads_per_hour)
@@ -61,8 +61,7 @@ class Intake:
             if not self._admission.is_news(arrival.owner):
                 return
             said = error.detail if isinstance(error, HTTPException) else str(error)
-            no_sandbox = said == self._refusal() != uploads.closed(self._settings)
-            error = MachineError(said) if no_sandbox else uploads.NotAllowedError(said)
+            error = MachineError(said) if self._obstacle else uploads.NotAllowedError(said)
         await run_in_threadpool(uploads.refuse, self._database, arrival, error)
 
     async def _take(
@@ -100,7 +99,7 @@ class Intake:
         return receipt
 
     def _require_open(self) -> None:
-        if why := self._refusal():
+        if why := self._obstacle or uploads.closed(self._settings):
             raise HTTPException(403, why)
 
 

@@ -29,7 +29,7 @@ class Site:
         self._settings = settings
         self._offer = offer
         self.renderer = Renderer(self.terms().name, Links())
-        self.intake = Intake(database, settings, lambda: self.terms().refusal, self._forget)
+        self.intake = Intake(database, settings, offer.obstacle, self._forget)
         self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from arena.classroom.feedback import distinct
 from tests.classroom.sheets import POINTS_COLUMN, canvas_gradebook, column_of, student
-from tests.support import SEED, on_turn, write_bot
+from tests.support import SEED, on_turn, play, write_bot
 
 TIMID = "play = lambda view: 'dudo' if view.bid else view.legal_bids[0]"
 TWO_BUGS = on_turn("assert view.game % 4, f'common {view.dice}'", "assert view.game != 1, 'rare'")
@@ -28,7 +29,7 @@ def graded(samples):
         samples("retire", sample)
     flags = ("--games", 16, "--match-games", 8, "--rule", "dice=2", "--seed", SEED, "--hold")
     samples("tournament", "--against", "random", *flags)
-    samples("disqualify", samples("mute", 4103).stdout.split()[3])
+    samples("disqualify", 4103)
     hand_in(4103, f"{TIMID}  # covered up", "--no-check")
     hand_in(4106, TIMID, "--no-check")
     return samples
@@ -46,7 +47,9 @@ def test_students_are_ranked_among_students_and_the_gradebook_is_filled(graded, 
     ]
     assert graded.json("ratings")["bots"][0]["name"] == "odds"
     assert ("ZeroDivisionError" in rows[4]["refusal"], rows[4]["refused_at"][:2]) == (True, "20")
-    graded("grades", "--output", "grades.csv")
+    assert "left alone" in graded.error("grades", "--output", "book.csv")
+    for _ in range(2):
+        graded("grades", "--output", "grades.csv")
     assert Path("grades.csv").read_bytes() == b"\xef\xbb\xbf" + graded("grades").stdout_bytes
 
     filled = graded(*FILL)
@@ -57,6 +60,10 @@ def test_students_are_ranked_among_students_and_the_gradebook_is_filled(graded, 
     graded("tournament", "--join")
     graded(*FILL, "--output", "book.csv")
     assert float(column_of(Path("book.csv").read_bytes(), POINTS_COLUMN)[7]) >= 40
+    assert "Replaced" not in graded(*FILL).stderr
+    warned = graded(*FILL[:-1], "0=150,1=200").stderr
+    assert f"Fine, Ada (0000001), who had {ada:g}" in warned
+    assert "maximum of 100 points" in warned
     assert "give all three" in graded.error(*FILL[:3])
 
 
@@ -92,7 +99,25 @@ def test_feedback_has_each_fault_and_nothing_of_anyone_elses(graded):
 
 
 def test_sources_for_an_appeal_are_the_versions_that_were_graded(graded):
+    alias = graded.json("uploads")["uploads"][0]["bot"]
+    graded("tournament", "--bots", f"{alias}@1", "--against", "odds", "--games", 2)
+    for words in (FILL, ("feedback", "back"), ("tournament", "--join")):
+        assert "say which with --tournament" in graded.error(*words)
     found = graded.json("sources", "appeal", "--tournament", 1)["bots"]
     code = {one["people"][0]: Path(one["folder"], "bot.py").read_text() for one in found}
     assert sorted(code) == ["Buggy, Zoë (0000002)", "Cheat, Cy (0000003)", "Fine, Ada (0000001)"]
     assert code["Cheat, Cy (0000003)"].endswith("# CY\n")
+
+
+def test_faults_that_differ_only_in_their_values_are_one(arena):
+    source = """
+        def play(view):
+            if view.game % 3 == 0:
+                return {}["x" * view.dice[0]]
+            if view.game % 3 == 1:
+                return (99 + view.game, 6) if view.bid else view.legal_bids[0]
+            raise SystemExit(view.dice[0])
+    """
+    faults = play(source, games=12).faults
+    assert len({fault.message for fault in faults}) > 6
+    assert [fault.count for fault in distinct(faults)] == [4, 4, 4]

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from tests.classroom.downloads import as_folder, as_zip, canvas, moodle
 from tests.classroom.sheets import CLASS, canvas_gradebook, moodle_worksheet
+from tests.support import write_bot
 
 BOT = "play = lambda view: 'dudo' if view.bid else view.legal_bids[0]\n"
 
@@ -36,7 +37,7 @@ def test_a_canvas_download_is_entered_once(target, arena):
     said = arena("import", old, status=1).stdout
     assert re.search(r"Zoë \(0000002\): Refused: .* ZeroDivisionError", said)
     assert re.findall(r"Not placed: ([a-z.]+)", said) == ["notes.txt", "strangersam"]
-    assert "Nothing from Specimen, Sam (0000003)." in said
+    assert "nothing from Specimen, Sam (0000003)." in said
     assert entered(arena) == {"0000001": "a", "0000004": "d"}
     record = arena.json("uploads")
     assert [[one["late"] for one in kind] for kind in record.values()] == [[False, True], [False]]
@@ -46,6 +47,31 @@ def test_a_canvas_download_is_entered_once(target, arena):
     arena("import", as_folder(canvas("Sample, Ada", 4101, bot("newer"))), "--no-check")
     arena("import", old, status=1)
     assert entered(arena)["0000001"] == "newer"
+
+
+def test_an_older_hand_in_is_passed_over_and_the_teacher_is_told(arena):
+    arena("roster", canvas_gradebook(Path("list.csv")))
+    older = canvas("Sample, Ada", 4101, bot("older"))
+    large = canvas("Exámple, Zoë", 4102, bot("large") | {"t.bin": bytes(2_000_000)}, late=True)
+    arena("import", as_zip(canvas("Sample, Ada", 4101, bot("newer"))), "--no-check")
+    arena("import", as_zip(large), "--max-size", 1, status=1)
+    arena("submit", write_bot(bot("mended")["bot.py"]), "--owner", 4102, "--no-check")
+    assert arena("import", as_zip(older | large)).stdout.count(": Passed over") == 2
+    assert entered(arena) == {"0000001": "newer", "0000002": "mended"}
+    assert [one["late"] for one in arena.json("uploads")["uploads"]] == [False, True]
+
+
+def test_a_teammates_notes_do_not_displace_the_bot(arena):
+    team = [replace(one, team="Reds") for one in CLASS[:2]]
+    arena("roster", canvas_gradebook(Path("list.csv"), team))
+    arena("roster", moodle_worksheet(Path("list.csv"), team))
+    notes = {"README.md": "Our bot"}
+    for mark, files in {
+        "c": canvas("Sample, Ada", 4101, bot("c")) | canvas("Exámple, Zoë", 4102, notes),
+        "m": moodle("Ada Sample", 88001, notes) | moodle("Zoë Exámple", 88002, bot("m")),
+    }.items():
+        assert "README.md" in arena("import", as_zip(files), "--no-check", status=1).stdout
+        assert set(entered(arena).values()) == {mark}
 
 
 def test_a_refused_entry_is_tried_again_under_new_limits(arena, enrol):
@@ -74,7 +100,8 @@ def test_moodles_teams_hand_in_one_bot(arena):
     )
     files |= moodle("Sam Specimen", 88003, bot("one")) | moodle("Sam Specimen", 88004, bot("two"))
     said = arena("import", as_zip(files), "--no-check", status=1).stdout
-    assert said.count("nothing tells which is newer") == 2
+    assert "Blues: Not checked: The team's members handed in different bots" in said
+    assert [one["arena_failed"] for one in arena.json("uploads")["refusals"]] == [True]
     assert list(entered(arena).values()) == ["red", "red"]
     # A group's own number may be any student's too.
     arena("import", as_zip(moodle("Blues", 88001, bot("blue"))), "--no-check")
@@ -99,6 +126,12 @@ def test_a_folder_may_be_named_by_id_name_or_alias(arena, enrol):
     files = {f"{label}/bot.py": bot(mark)["bot.py"] for label, mark in labels.items()}
     arena("import", as_folder(files), "--no-check")
     assert entered(arena) == {"007": "a", "008": "z", "009": "b", "010": "c"}
+
+
+def test_a_browsers_second_copy_draws_a_warning(arena, enrol):
+    enrol("Name,ID", "Ada Sample,417")
+    download = as_folder({"417/bot.py": BOT, "417/bot (1).py": BOT})
+    assert "bot.py plays, even if bot (1).py is newer" in arena("import", download).stderr
 
 
 def test_it_needs_a_roster(arena):

@@ -84,3 +84,31 @@ def test_saved_tokens_open_in_excel_and_are_never_lost(arena, enrol):
     assert [row["name"] for row in rows] == ["Zoë Exámple", "'=Ada Sample"]
     assert [holder(row["token"]) for row in rows] == list(owners().values())
     assert stat.S_IMODE(Path("new.csv").stat().st_mode) == 0o600
+
+
+def test_a_run_with_the_wrong_team_column_can_be_undone(arena, enrol):
+    lines = ("Name,ID,Section", "A Sample,A01,X", "B Sample,B01,X", "C Sample,C01,X")
+    enrol(*lines)
+    before = owners()
+    arena("submit", write_bot(), "--owner", "B01", "--no-check")
+    enrol(*lines, flags=("--team-column", "Section"))
+    assert set(owners().values()) == {before["B Sample"]}
+    enrol(*lines, flags=("--team-column", "none"))
+    assert owners() == before
+
+
+def test_owners_from_before_the_roster_are_taken_over(arena, enrol):
+    for name in ("ada", "Bo Sample", "guest"):
+        arena("token", "create", name)
+    enrol("Name,Login", "Ada Sample,ada", "Bo Sample,bo1", "Cy Sample,cy1")
+    assert list(owners().values())[:2] == ["ada", "Bo Sample"]
+    assert owners()["Cy Sample"] != "guest"
+
+
+def test_tokens_go_by_a_persons_id_and_a_slip_makes_no_owner(arena, enrol):
+    made = enrol("Name,ID,Team", "Ada Sample,00417,Reds", "Bo Sample,00418,Reds")
+    assert "did you mean 'Ada Sample'" in arena.error("token", "create", "Ada Sampel")
+    arena("token", "revoke", "417")
+    assert [bool(holder(row["token"])) for row in made.values()] == [False, True]
+    arena("token", "revoke", "reds")
+    assert holder(made["Bo Sample"]["token"]) is None

@@ -10,7 +10,7 @@ import pytest
 from arena.programs.samples import samples_folder
 from tests.classroom import downloads, sheets
 from tests.docs.pages import blocks, save_files
-from tests.support import on_turn, write_bot
+from tests.support import write_bot
 
 SOUND = """
 from arena.bot import Dudo
@@ -54,10 +54,10 @@ def test_forty_entries_come_back_as_a_gradebook(arena, platform, page):
     book = export(Path("gradebook.csv"), PEOPLE)
     files = [hand_in(platform, *numbered) for numbered in enumerate(PEOPLE)]
     downloads.as_zip({name: its for each in files for name, its in each.items()})
-    write_bot(on_turn("assert view.game != 9"), "mended.py")
+    write_bot(SOUND.format(doubt=0.4), "mended.py")
     save_files("class.md")
-    # A tenth of the games take a tenth of the time.
-    Path("class.toml").write_text(Path("class.toml").read_text().replace("400", "40"))
+    # All but the number of games is as the page has it.
+    Path("class.toml").write_text(Path("class.toml").read_text().replace("400", "12"))
     script = "".join(blocks("class.md", "sh")).replace("--column Perudo", f"--column {column}")
     if platform == "moodle":  # Its worksheet has no school ids.
         script = script.replace("0000417", PEOPLE[0].email)

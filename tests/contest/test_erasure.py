@@ -87,13 +87,16 @@ def test_nothing_of_theirs_is_left_and_everyone_else_keeps_everything(target, ar
     )
 
 
-def test_one_of_a_team_goes_alone(arena):
-    (alias, gone), (_, kept) = enrol(arena, "Name,ID,Team\nAda Gone,1,Reds\nBo Kept,2,Reds\n")
-    arena("submit", write_bot(), "--owner", alias, "--no-check")
-    assert "team keeps" in arena("erase", "Ada Gone", "--yes").stdout
+def test_one_of_a_team_goes_alone_with_what_they_entered_before_they_joined(arena):
+    (_, gone), (alias, kept) = enrol(arena, "Name,ID,Team\nAda Gone,1,\nBo Kept,2,Reds\n")
+    arena("submit", write_bot("SECRET = play = sound"), "--owner", 1, "--no-check")
+    enrol(arena, "Name,ID,Team\nAda Gone,1,Reds\nBo Kept,2,Reds\n")
+    arena("submit", write_bot(), "--owner", "Reds", "--no-check")
+    assert "keeps its entries" in arena("erase", "Ada Gone", "--yes").stdout
+    assert b"SECRET" not in b"".join(map(unpacked, stored("arena.db")))
     with Database("arena.db") as database:
         assert [tokens.holder(database, token) for token in (gone, kept)] == [None, alias]
-    assert [bot["name"] for bot in arena.json("bots")["bots"]] == [alias]
+    assert {bot["name"] for bot in arena.json("bots")["bots"]} == {alias, "anonymous-1"}
     assert b"Ada Gone" not in Path("arena.db").read_bytes()
 
 
@@ -131,6 +134,7 @@ def test_a_released_database_still_verifies_and_an_altered_game_still_does_not(a
 
 def test_an_owner_is_renamed_with_their_bots_and_their_token(target, arena):
     token = arena("token", "create", "rude").stdout
+    arena("submit", write_bot("1 / 0"), "--owner", "rude", status=1)
     arena("submit", write_bot(LOUD), "--owner", "rude", "--no-check")
     arena("submit", write_bot(), "--owner", "rude", "--name", "worse", "--no-check")
     arena("submit", write_bot(), "--name", "other", "--no-check")

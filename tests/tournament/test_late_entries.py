@@ -72,6 +72,7 @@ def test_a_mended_version_takes_the_old_ones_place_and_can_give_it_back(arena, f
     assert arena.json("tournaments")["tournaments"][0]["bots"] == 2
     back = arena.json("tournament", "--join", "--bots", "ada@2")
     assert (rows(back)["ada"], back["played_games"]) == (broken, table["played_games"])
+    assert arena("logs", "ada").stdout.startswith("ada, version 2,")
     arena("verify")
 
 

@@ -26,6 +26,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["owner"], ["owners.name"], name="fk_people_owners"),
     )
     op.create_table(
+        "former_owners",
+        sa.Column("person", sa.Integer()),
+        sa.Column("owner", sa.Text()),
+        sa.PrimaryKeyConstraint("person", "owner", name="pk_former_owners"),
+        sa.ForeignKeyConstraint(["person"], ["people.number"], name="fk_former_owners_people"),
+        sa.ForeignKeyConstraint(["owner"], ["owners.name"], name="fk_former_owners_owners"),
+    )
+    op.create_table(
         "refusals",
         sa.Column("id", sa.Integer()),
         sa.Column("owner", sa.Text(), nullable=False),
