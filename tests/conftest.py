@@ -77,7 +77,7 @@ def postgres_url(postgres_admin, request):
     postgres_admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def target(request, monkeypatch):
     """Each kind of database in turn, which the command uses too."""
     chosen = "arena.db" if request.param == "sqlite" else request.getfixturevalue("postgres_url")

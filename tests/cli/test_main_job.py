@@ -167,6 +167,7 @@ def test_a_replay_tells_every_bid_and_the_winner(samples):
 @pytest.mark.parametrize(
     "file", sorted((ROOT / "tournaments").iterdir()), ids=lambda path: path.name
 )
+@pytest.mark.slow
 def test_each_shipped_tournament_plays(arena, file):
     table = arena.json("tournament", file, "--games", 1, "--tie-games", 1, "--no-check")
     assert table["complete"]

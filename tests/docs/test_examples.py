@@ -43,6 +43,7 @@ def test_commands_succeed_in_order(name, sandbox):
 
 
 @pytest.mark.parametrize("part", ["serve --port 0", "ladder"])
+@pytest.mark.slow
 def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(part, sandbox):
     home, path = os.getcwd(), f"/a folder{os.pathsep}{os.environ['PATH']}"
     (script,) = blocks("contest.md", "bash")

@@ -65,6 +65,7 @@ def test_other_rules_are_another_ladder_and_a_disqualification_can_be_undone(sam
     assert "stored rating of odds" in samples("verify", "--ladder", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_killed_ladder_loses_nothing_and_two_cannot_run(samples):
     def count(query):
         with sqlite3.connect("arena.db") as database:
@@ -157,6 +158,7 @@ def test_a_bot_that_cannot_be_run_is_set_aside_until_it_can(arena, monkeypatch):
     assert all(bot["games"] for bot in rows(arena).values())
 
 
+@pytest.mark.slow
 def test_a_slow_bot_holds_up_nobody(arena):
     slow_bot_holds_up_nobody(arena, "--workers", 2)
 

@@ -182,6 +182,7 @@ def test_node_gets_a_memory_fault_for_its_heap_and_for_its_buffers():
         "new Thread(java.util.concurrent.locks.LockSupport::park).start()",
     ],
 )
+@pytest.mark.slow
 def test_java_gets_a_memory_fault_for_its_heap_and_for_its_threads(hog):
     source = f"""class Hog {{ public static void main(String[] a) {{
         for (var held = new java.util.ArrayList<long[]>(); ; ) {hog}; }} }}"""
@@ -203,6 +204,7 @@ def test_a_bot_that_burns_cpu_between_turns_gains_nothing():
 
 
 @pytest.mark.parametrize("sandboxed", [True, False])
+@pytest.mark.slow
 def test_programs_that_their_authors_built_play_alike_and_without_a_fault(sandboxed):
     need("node")
     starters = [

@@ -5,6 +5,7 @@ import json
 import shutil
 import sqlite3
 
+import pytest
 import sqlalchemy
 from alembic import command
 from alembic.config import Config
@@ -32,6 +33,7 @@ def copy_to_postgresql(path, url):
     source.dispose()
 
 
+@pytest.mark.slow
 def test_postgresql_migrates_as_sqlite_does(arena, postgres_url):
     shutil.copy(DATA / "contest.db", "arena.db")
     copy_to_postgresql("arena.db", postgres_url)

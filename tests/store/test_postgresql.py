@@ -16,6 +16,8 @@ from arena.store.database import Database, OutageError
 from tests.support import SEED, spawn, wait_until, write_bot
 from tests.tournament.runs import RUN, finish, results
 
+pytestmark = pytest.mark.slow
+
 CHINESE = "骰子"
 
 

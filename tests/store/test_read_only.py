@@ -46,6 +46,7 @@ def read(*words):
 
 
 @pytest.mark.parametrize("release", ["0001", "0003"])
+@pytest.mark.slow
 def test_it_reads_as_a_writable_one_does_and_refuses_changes(arena, release):
     for place in (KEPT, "arena.db"):
         shutil.copyfile(ROOT / "tests/fixtures" / release / "arena.db", place)

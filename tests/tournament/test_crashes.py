@@ -27,6 +27,8 @@ from tests.support import (
 )
 from tests.tournament.runs import RUN, finish, results, unbroken
 
+pytestmark = pytest.mark.slow
+
 
 def workers_of(run):
     """Those that have begun to play."""
@@ -34,7 +36,6 @@ def workers_of(run):
 
 
 @pytest.mark.usefixtures("sandbox")
-@pytest.mark.slow
 def test_each_kind_of_kill_loses_nothing():
     soak(kills=len(BLOWS), flags="--games 600 --bots odds,reader", seed=1, longest_wait=0.7)
 

@@ -60,10 +60,12 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch, capsys
         assert not np.array_equal(fresh.weights[name], values)
 
 
+@pytest.mark.slow
 def test_the_stopwatch_reads_every_move(sandbox):
     assert re.fullmatch(r"2 seats: [\d.]+ ms .* [1-9]\d* moves", stopwatch.report(2, 2))
 
 
+@pytest.mark.slow
 def test_the_responder_is_trained_and_then_measured_in_the_arena(sandbox):
     def run(*words):
         return CliRunner().invoke(training, [*words, "--work", "work"])

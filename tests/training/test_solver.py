@@ -22,6 +22,7 @@ KNOWN = [
 
 
 @pytest.mark.parametrize(("ruleset", "exact"), KNOWN)
+@pytest.mark.slow
 def test_a_quick_solution_and_the_shipped_one_have_the_exact_value(ruleset, exact):
     game = OneDieGame(ruleset)
     with np.load(CHAMPION / "data" / "endgames.npz") as tables:

@@ -10,6 +10,8 @@ from http.client import HTTPConnection
 from importlib import metadata
 from pathlib import Path
 
+import pytest
+
 from tests.support import SEED, descendants, holds, need, on_turn, wait_until, write_bot
 
 BOT = b"def play(view): return 'dudo' if view.bid else view.legal_bids[0]"
@@ -58,6 +60,7 @@ def test_bad_uploads_get_their_reason(arena, server, token):
     assert ada.encode() not in b"".join(path.read_bytes() for path in Path().glob("arena.db*"))
 
 
+@pytest.mark.slow
 def test_slow_checks_hold_up_no_page_and_no_owner_queues_twice(server, token):
     tokens = [token(name) for name in "abc"]
     server.start("start_time = 2")

@@ -1,8 +1,11 @@
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support import on_turn, write_bot
+
+pytestmark = pytest.mark.slow
 
 MARKUP = "<img src=x onerror=alert(1)></script>"
 TALKER = f"""

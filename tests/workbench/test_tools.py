@@ -98,6 +98,7 @@ def test_save_never_replaces_another_kind_of_file(arena):
     assert bot.read_text() == source
 
 
+@pytest.mark.slow
 def test_compare_gives_the_same_verdict_with_any_number_of_workers(arena):
     run = ("compare", "odds", "cautious", "--field", "honest,reader", "--seed", SEED)
     found = arena.json(*run, "--workers", 1, "--save", "games.jsonl")
@@ -119,6 +120,7 @@ def test_compare_tells_a_crash_from_weak_play(arena):
     assert "did you mean 'odds'" in arena.error("compare", "mine", "odsd")
 
 
+@pytest.mark.slow
 def test_a_bot_is_the_same_as_itself_or_undecided_at_the_cap(arena):
     assert arena.json("compare", "bluffer", "bluffer", *ONE_DIE)["verdict"] == "same"
     capped = arena.json("compare", "bluffer", "bluffer", *ONE_DIE, "--max-games", 40)
