@@ -1,4 +1,5 @@
 import contextlib
+import csv
 import sqlite3
 from collections import Counter
 from pathlib import Path
@@ -151,7 +152,8 @@ def test_grades_warn_that_win_rates_differ_by_stage(samples):
     samples("submit", "--no-check", write_bot(), "--owner", "ada")
     (its,) = (row for row in samples.json(*RUN, *STAGES)["bots"] if row["name"] == "ada")
     graded = samples("grades")
-    assert graded.stdout.splitlines()[1].endswith(f",{its['strength']},{its['stage']}")
+    (row,) = csv.DictReader(graded.stdout.splitlines())
+    assert (float(row["strength"]), int(row["stage"])) == (its["strength"], its["stage"])
     assert "not win rate" in graded.stderr
 
 
