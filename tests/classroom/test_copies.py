@@ -1,6 +1,7 @@
 """The check for copies finds disguised copies, and leaves honest entries alone."""
 
 import os
+import pickle
 import subprocess
 import sys
 from itertools import combinations
@@ -15,7 +16,6 @@ from arena.languages.registry import LANGUAGES
 from arena.programs.starters import starter_path
 from benchmarks.copiers.disguises import DISGUISES, rename
 from benchmarks.copiers.entries import LECTURE, Entry, handouts, honest, work
-from tests.support import ROOT
 
 HANDOUTS = handouts()
 HONEST = honest()
@@ -187,9 +187,10 @@ def test_text_on_which_a_lexer_would_stall(name, unit):
 
 def test_the_result_depends_on_neither_the_hash_seed_nor_the_order():
     script = (
-        "import msgspec, tests.classroom.test_copies as t;"
-        "print(msgspec.json.encode(t.check(*t.whole_class()[::-1])).decode())"
+        "import pickle, sys, msgspec; from arena.analysis.copies import find_copies;"
+        "print(msgspec.json.encode(find_copies(*pickle.load(sys.stdin.buffer))).decode())"
     )
     environment = {**os.environ, "PYTHONHASHSEED": "7"}
-    printed = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, env=environment)
+    given = pickle.dumps((whole_class()[::-1], HANDOUTS))
+    printed = subprocess.check_output([sys.executable, "-c", script], input=given, env=environment)
     assert msgspec.json.decode(printed, type=Copies) == check(*whole_class())
