@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from arena.classroom.gradebook import Scale
-from arena.errors import ArenaError, Remedy, UsageError
+from arena.errors import Remedy, UsageError
 from arena.people import Person, sort_key
 from arena.results import ratings
+from arena.results.choose import require_finished
 from arena.results.leaderboard import Standing, leaderboard
 from arena.store import bots, entrants, owners, people, uploads
 from arena.store.competitions import Competition
@@ -37,9 +38,7 @@ class Grade(Struct, frozen=True, kw_only=True):
     owner: str
     people: list[Person]  # none unless it is from a roster
     status: Status
-    upload: (
-        Upload | None
-    )  # the one that played, or else their latest; late unless it ever came in time
+    upload: Upload | None  # the one that played, or else their latest
     waiting: bool  # Their current version has not played here.
     refusal: Refusal | None  # their latest, unless something was accepted after it
     standing: Standing | None  # of their best bot, with its ranks among owners
@@ -58,7 +57,8 @@ class Grade(Struct, frozen=True, kw_only=True):
 
 def grades(tx: Transaction, competition: Competition) -> list[Grade]:
     """Give each owner's result."""
-    standings, accepted = _best_standings(tx, competition), _by_owner(uploads.accepted(tx))
+    everyone, accepted = people.graded_owners(tx), _by_owner(uploads.accepted(tx))
+    standings = _best_standings(tx, competition, set(everyone))
     refusals = {one.owner: one for one in uploads.refused(tx) if not one.mended}
     members, known = _by_owner(people.every(tx)), bots.by_name(tx).values()
     out = [one.version for one in entrants.of(tx, competition).values() if one.disqualified]
@@ -69,13 +69,14 @@ def grades(tx: Transaction, competition: Competition) -> list[Grade]:
         {owners.name_stem(bot.name) for bot in these} for these in (out, unranked)
     )
     found = []
-    for owner in people.graded_owners(tx):
+    for owner in everyone:
         standing, refusal = standings.get(owner), refusals.get(owner)
         copies = _uploads_that_count(accepted[owner], standing)
         grade = Grade(
             owner=owner,
             people=[member.person for member in members[owner]],
             status="played" if standing else _excuse(copies, owner in disqualified, refusal),
+            # A version is late only if it never came in time.
             upload=replace(copies[-1], late=all(one.late for one in copies)) if copies else None,
             waiting=owner in waiting - disqualified,
             refusal=refusal,
@@ -105,10 +106,8 @@ def points(
     found: Sequence[Grade], competition: Competition, scale: Scale, by: Measure | None
 ) -> list[tuple[Person, float | None]]:
     """Give each person's points. Those whom the arena has yet to try get none, and not 0."""
-    if not (competition.complete or competition.is_ladder):
-        if competition.cancelled:
-            raise ArenaError(f"{competition.title} was cancelled", Remedy.START_TOURNAMENT)
-        raise ArenaError(f"{competition.title} is unfinished", Remedy.RESUME)
+    if not competition.is_ladder:
+        require_finished(competition)
     if by is None and (competition.is_ladder or len(competition.stages) > 1):
         cause = f"In {competition.label}, some won their games against stronger opponents"
         raise UsageError(cause, Remedy.CHOOSE_MEASURE)
@@ -138,9 +137,10 @@ def _excuse(accepted: Sequence[Upload], disqualified: bool, refusal: Refusal | N
     return "no entry"
 
 
-def _best_standings(tx: Transaction, competition: Competition) -> dict[str, Standing]:
+def _best_standings(
+    tx: Transaction, competition: Competition, everyone: set[str]
+) -> dict[str, Standing]:
     """Give the row of each owner's best bot that played, ranked among those alone."""
-    everyone = set(people.graded_owners(tx))
     rows = reversed(leaderboard(tx, competition).standings.bots)
     best = {owners.name_stem(row.name): row for row in rows if row.games}
     best = {owner: row for owner, row in best.items() if owner in everyone}

@@ -1,6 +1,6 @@
 """Finds the competition that a command or a request means. All else takes it from here."""
 
-from arena.errors import NotFoundError, Remedy, UsageError
+from arena.errors import ArenaError, NotFoundError, Remedy, UsageError
 from arena.store import bots, competitions, entrants
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -63,3 +63,10 @@ def choose_whole_field(tx: Transaction, number: int | None, ladder: bool) -> Com
             cause = f"{found.title} is the latest, but {largest.label} has more bots"
             raise UsageError(cause, Remedy.CHOOSE_TOURNAMENT)
     return found
+
+
+def require_finished(tournament: Competition) -> None:
+    if tournament.cancelled:
+        raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
+    if not tournament.complete:
+        raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)

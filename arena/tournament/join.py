@@ -13,13 +13,13 @@ from arena import text
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.programs.samples import is_sample
 from arena.results import ratings
-from arena.results.choose import choose_tournament, choose_whole_field
+from arena.results.choose import choose_tournament, choose_whole_field, require_finished
 from arena.store import bots, competitions, entrants, matches
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Plan
 from arena.store.database import Database, Transaction
 from arena.store.matches import StoredMatch
-from arena.tournament.start import Ready, require_finished, require_unchanged
+from arena.tournament.start import Ready, require_unchanged
 
 _OPEN_SEAT = -1
 _Slot = tuple[tuple[int, ...], int]  # a seating with an open seat, and a deal set

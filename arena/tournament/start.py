@@ -11,7 +11,7 @@ from arena.formats.round_robin import RoundRobin
 from arena.formats.stages import Stage
 from arena.programs.program import Program
 from arena.results import ratings
-from arena.results.choose import choose_tournament
+from arena.results.choose import choose_tournament, require_finished
 from arena.results.stages import StagedGames
 from arena.sandbox import packages
 from arena.store import bots, competitions, entrants, matches
@@ -138,13 +138,6 @@ def publish(database: Database, number: int) -> Competition:
         tournament = choose_tournament(tx, number)
         competitions.publish(tx, tournament.id)
     return tournament
-
-
-def require_finished(tournament: Competition) -> None:
-    if tournament.cancelled:
-        raise ArenaError(f"{tournament.title} was cancelled", Remedy.START_TOURNAMENT)
-    if not tournament.complete:
-        raise ArenaError(f"{tournament.title} is unfinished", Remedy.RESUME)
 
 
 def require_unchanged(tx: Transaction, tournament: Competition) -> None:
