@@ -79,7 +79,7 @@ def _ladder_with(past: int) -> Path:
     names = [f"bot-{a}{b}{c}" for a in letters for b in letters for c in letters][:_ACTIVE]
     with Database(str(path), create=True) as database, database.write() as tx:
         setup = Setup(rules=Rules(), limits=Limits(), table_size=0)
-        ladder, active = competitions.choose_ladder(tx, setup), {}
+        ladder, active = competitions.choose_ladder(tx, setup, None), {}
         for number, name in enumerate([*names, *random.choices(names, k=past)]):
             files = {"bot.py": f"# {number}{rig.TRIVIAL}".encode()}
             program = Program(digest_of(files), "bot.py", "bot.py")

@@ -16,6 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from arena.cli.app import arena
+from arena.contest import tokens
 from arena.perudo.rules import Rules
 from arena.programs.submission import read_submission
 from arena.records import MatchResult, unpack_play
@@ -149,6 +150,12 @@ class Arena:
         assert result.stdout == ""
         (line,) = result.stderr.splitlines()
         return line
+
+
+def token_holder(database, secret):
+    with database.read() as tx:
+        found = tokens.recognise(tx, secret)
+    return found and found.owner
 
 
 def lines(path: Path):

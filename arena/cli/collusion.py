@@ -7,7 +7,7 @@ import click
 from arena import text
 from arena.analysis.collusion.findings import Pair, Report
 from arena.cli import options, output
-from arena.results.choose import choose
+from arena.results.choose import WhichLadder, choose
 from arena.results.collusion import examine
 
 _INDENT = 14
@@ -17,7 +17,7 @@ _INDENT = 14
 @options.competition
 @options.format_option()
 @options.common
-def collusion(number: int | None, ladder: bool, form: str) -> None:
+def collusion(number: int | None, ladder: WhichLadder, form: str) -> None:
     """Look for pairs of bots that favour each other.
 
     It gives evidence for you to judge, and changes no result.

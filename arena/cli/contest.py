@@ -10,7 +10,7 @@ from arena.cli import options, output, ratings
 from arena.errors import ArenaError, UsageError
 from arena.execution.worker_log import log_to
 from arena.ladder.run import run_ladder
-from arena.results.choose import choose
+from arena.results.choose import WhichLadder, choose
 from arena.store.competitions import Competition
 
 _file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
@@ -27,6 +27,10 @@ def require_web() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="P", show_default=True)
 @click.option("--tls-cert", type=options.PATH, help="Serve HTTPS with this certificate.")
 @click.option("--tls-key", type=options.PATH, help="That certificate's key.")
+@click.option(
+    "--root-path", default="", metavar="/PATH", help="The path under which a proxy shows the site."
+)
+@options.setting_flags("signup", "private")
 @options.config_option
 @options.common
 def serve(
@@ -35,7 +39,9 @@ def serve(
     port: int,
     tls_cert: Path | None,
     tls_key: Path | None,
+    root_path: str,
     config: Path | None,
+    **flags: object,
 ) -> None:
     """Serve the contest's site, where entrants upload bots and all can follow the results.
 
@@ -48,14 +54,15 @@ def serve(
     require_web()
     from arena.web.server import listen, run
 
-    settings = options.settings(file or config, {})
-    with listen(host, port, tls_cert, tls_key, output.warn) as listener:
+    settings = options.settings(file or config, flags)
+    with listen(host, port, tls_cert, tls_key, root_path, output.warn) as listener:
         run(listener, options.database(create=True), settings, options.sandboxed(), output.note)
 
 
 @click.command()
 @_file
 @options.setting_flags("games", "workers", "score", games="Each version's share of games.")
+@options.setting_flags("season")
 @click.option("--until-idle", is_flag=True, help="Stop once all have had their share.")
 @options.cluster
 @options.log_option
@@ -104,7 +111,7 @@ def ladder(
     help="The most games to include.",
 )
 @options.common
-def report(folder: Path, number: int | None, ladder: bool, replays: int) -> None:
+def report(folder: Path, number: int | None, ladder: WhichLadder, replays: int) -> None:
     """Write the results as a static site, which opens from disk.
 
     \b

@@ -11,7 +11,7 @@ from arena.contest import lookup
 from arena.errors import UsageError
 from arena.perudo.moves import ForfeitEnd
 from arena.records import GameRecord
-from arena.results.choose import choose, named
+from arena.results.choose import WhichLadder, choose, named
 from arena.results.history import History
 from arena.sandbox.process import MB
 from arena.workbench import sources
@@ -30,7 +30,7 @@ _SHOWN_IN_LOGS = 3
 @options.common
 def games(
     number: int | None,
-    ladder: bool,
+    ladder: WhichLadder,
     bot: str | None,
     won: bool | None,
     faults: bool,
@@ -90,7 +90,9 @@ def replay(game: str) -> None:
 @_match_option
 @click.option("--all", "everything", is_flag=True, help="Show every fault and all output.")
 @options.common
-def logs(bot: str, number: int | None, ladder: bool, match: int | None, everything: bool) -> None:
+def logs(
+    bot: str, number: int | None, ladder: WhichLadder, match: int | None, everything: bool
+) -> None:
     """Show a bot's faults and what it printed.
 
     \b
@@ -130,7 +132,7 @@ def logs(bot: str, number: int | None, ladder: bool, match: int | None, everythi
 @options.competition
 @_match_option
 @options.common
-def export(number: int | None, ladder: bool, match: int | None) -> None:
+def export(number: int | None, ladder: WhichLadder, match: int | None) -> None:
     """Print every game as a line of JSON, in schedule order.
 
     \b

@@ -15,7 +15,7 @@ from arena.cli import options, output, sheets
 from arena.cli.contest import require_web, warn_if_held
 from arena.cli.roster import columns
 from arena.errors import UsageError
-from arena.results.choose import choose, choose_whole_field
+from arena.results.choose import WhichLadder, choose, choose_whole_field
 from arena.store.competitions import Competition
 
 
@@ -34,7 +34,7 @@ from arena.store.competitions import Competition
 @options.common
 def grades(
     number: int | None,
-    ladder: bool,
+    ladder: WhichLadder,
     into: Path | None,
     column: str | None,
     scale: str | None,
@@ -117,7 +117,7 @@ def _warn_of_loose_ends(found: Sequence[Grade], graded: Competition) -> None:
 @click.argument("folder", type=options.PATH, metavar="DIR")
 @options.competition
 @options.common
-def feedback(folder: Path, number: int | None, ladder: bool) -> None:
+def feedback(folder: Path, number: int | None, ladder: WhichLadder) -> None:
     """Write a folder for each student or team, with their result, faults, habits and replays.
 
     \b

@@ -21,7 +21,7 @@ from arena.execution.machines import Machines
 from arena.perudo.rules import PRESETS
 from arena.programs.samples import sample_paths
 from arena.records import GameRecord
-from arena.results.choose import choose
+from arena.results.choose import WhichLadder, choose
 from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.results.ratings import catch_up_after_migration
 from arena.settings.file import read_settings
@@ -278,11 +278,19 @@ def machines(chosen: Settings) -> Machines:
     )
 
 
-_ladder = click.option("--ladder", is_flag=True, help="The ladder's, instead.")
+_ladder = stack(
+    click.option(
+        "--ladder",
+        is_flag=True,
+        callback=lambda ctx, _, given: ctx.meta["--season"] or given,
+        help="The ladder's, instead.",
+    ),
+    _kept("--season", metavar="NAME|N", is_eager=True, help="That season's ladder, instead."),
+)
 competition = stack(tournament_option(), _ladder)
 competition_of_bot = stack(tournament_option("wherever it played last"), _ladder)
 
 
-def read_leaderboard(number: int | None, ladder: bool) -> Leaderboard:
+def read_leaderboard(number: int | None, ladder: WhichLadder) -> Leaderboard:
     with database().read() as tx:
         return leaderboard(tx, choose(tx, number, ladder))

@@ -11,6 +11,7 @@ from arena import text
 from arena.cli import options, output, sheets
 from arena.cli.stages import print_stages
 from arena.rating.estimate import PROVISIONAL_GAMES
+from arena.results.choose import WhichLadder
 from arena.results.leaderboard import HeadToHead, Leaderboard, Standing, Standings
 
 _WIDEST_MATRIX = 12  # columns
@@ -26,7 +27,7 @@ _STRENGTH = {"places": "finishes ahead of", "wins": "wins rather than"}
 @options.format_option("csv")
 @sheets.output_option()
 @options.common
-def ratings(number: int | None, ladder: bool, form: str, file: Path | None) -> None:
+def ratings(number: int | None, ladder: WhichLadder, form: str, file: Path | None) -> None:
     """Print a tournament's rating table, or the ladder's.
 
     \b
@@ -138,7 +139,7 @@ def _remarks(table: Standings) -> list[str]:
 @options.format_option("csv")
 @sheets.output_option()
 @options.common
-def head_to_head(number: int | None, ladder: bool, form: str, file: Path | None) -> None:
+def head_to_head(number: int | None, ladder: WhichLadder, form: str, file: Path | None) -> None:
     """Show how often each bot finished ahead of each other.
 
     \b

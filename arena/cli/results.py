@@ -9,7 +9,7 @@ from arena.contest import lookup
 from arena.errors import ArenaError
 from arena.perudo.options import describe_rules
 from arena.results import listing
-from arena.results.choose import choose
+from arena.results.choose import WhichLadder, choose
 from arena.results.disqualify import disqualify as change
 from arena.results.verify import problems
 
@@ -46,7 +46,7 @@ def tournaments(form: str) -> None:
 @click.command()
 @options.competition
 @options.common
-def verify(number: int | None, ladder: bool) -> None:
+def verify(number: int | None, ladder: WhichLadder) -> None:
     """Re-judge a tournament's games, or the ladder's, and name any altered record.
 
     \b

@@ -13,7 +13,7 @@ from arena.perudo import words
 from arena.programs import starters
 from arena.referee.runner import BotRunner
 from arena.referee.trial import POSITIONS
-from arena.results.choose import named
+from arena.results.choose import WhichLadder, named
 from arena.sandbox.process import MB
 from arena.workbench import sandbox_warnings, sources
 from arena.workbench.debug import Replayed, choose_seat, differences
@@ -138,7 +138,7 @@ def _show(turn: Replayed) -> None:
 @options.competition_of_bot
 @options.format_option()
 @options.common
-def stats(bot: str, file: str | None, number: int | None, ladder: bool, form: str) -> None:
+def stats(bot: str, file: str | None, number: int | None, ladder: WhichLadder, form: str) -> None:
     """Show how a bot plays, beside its opponents, from a tournament or a FILE of games.
 
     \b

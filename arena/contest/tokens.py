@@ -14,6 +14,7 @@ from arena.programs.submission import checked_name
 from arena.store import bots, owners, people
 from arena.store.database import Database, Transaction
 from arena.store.names import objection
+from arena.store.owners import Token
 
 _MAX_OWNER = 100
 _HEADINGS = ("name", "names", "owner", "owners", "sep=")
@@ -72,9 +73,9 @@ def without_tokens(database: Database, names: Sequence[str]) -> list[str]:
     return [name for name in names if name not in served]
 
 
-def holder(database: Database, token: str) -> str | None:
-    with database.read() as tx:
-        return owners.holder(tx, _hashed(token.strip()))
+def recognise(tx: Transaction, secret: str) -> Token | None:
+    """Give the token that this is the secret of, unless it is revoked."""
+    return owners.working_token(tx, _hashed(secret.strip()))
 
 
 def revoke(database: Database, typed: str) -> tuple[str, int]:

@@ -59,7 +59,7 @@ def run_ladder(
     database.patience_seconds = inf  # Nobody may be there to restart it.
     with database.running(None):
         with database.write() as tx:
-            ladder = competitions.choose_ladder(tx, setup)
+            ladder = competitions.choose_ladder(tx, setup, settings.season)
         yield from _Keeper(database, ladder, settings, machines).keep_going()
 
 
@@ -108,7 +108,7 @@ class _Keeper:
         except ArenaError:  # One is missing, for which the lineup sets bots aside.
             return False
         with self._database.write() as tx:
-            self._ladder = competitions.choose_ladder(tx, setup)
+            self._ladder = competitions.choose_ladder(tx, setup, self._ladder.name)
         now = [f"{name} {version}" for name, version in setup.package_versions.items()]
         self._machines.warn(f"The packages have changed. Bots now get {', '.join(now)}.")
         return True

@@ -1,13 +1,16 @@
 """Finds the competition that a command or a request means. All else takes it from here."""
 
-from arena.errors import ArenaError, NotFoundError, Remedy, UsageError
+from arena.errors import ArenaError, NotFoundError, Remedy, UsageError, unknown
 from arena.store import bots, competitions, entrants
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 
+# Whether a ladder is meant: the current one, or that of the season with this number or name.
+WhichLadder = bool | str
+
 
 def choose(
-    tx: Transaction, number: int | None, ladder: bool, entered_by: str | None = None
+    tx: Transaction, number: int | None, ladder: WhichLadder, entered_by: str | None = None
 ) -> Competition:
     """Give the tournament with this number, or the ladder, or else the default.
 
@@ -18,6 +21,8 @@ def choose(
         raise UsageError("Ask for the ladder or for a tournament, not for both.")
     if number is not None:
         return competitions.tournament(tx, number)
+    if isinstance(ladder, str):
+        return _season(tx, ladder)
     current = competitions.current_ladder(tx)
     found = [current] if current else []
     if ladder and not found:
@@ -30,7 +35,19 @@ def choose(
     return max(found, key=lambda one: (one.id in entered, not one.cancelled, one.number or 0))
 
 
-def named(tx: Transaction, number: int | None, ladder: bool = False) -> Competition | None:
+def _season(tx: Transaction, typed: str) -> Competition:
+    """A changed rule leaves two ladders with one name, of which the later is meant."""
+    ladders = competitions.ladders(tx)
+    known = {one.name: one for one in ladders if one.name}
+    known |= {str(one.season): one for one in ladders}
+    if not known:
+        raise NotFoundError("The ladder has not run yet", Remedy.START_LADDER)
+    if typed.strip() not in known:
+        raise unknown("season", typed, known)
+    return known[typed.strip()]
+
+
+def named(tx: Transaction, number: int | None, ladder: WhichLadder = False) -> Competition | None:
     """Give the competition that was asked for, where the default is not one competition."""
     return choose(tx, number, ladder) if ladder or number is not None else None
 
@@ -53,7 +70,7 @@ def featured(tx: Transaction) -> tuple[Competition | None, Competition | None]:
     return (ladder, latest) if ladder else (latest, None)
 
 
-def choose_whole_field(tx: Transaction, number: int | None, ladder: bool) -> Competition:
+def choose_whole_field(tx: Transaction, number: int | None, ladder: WhichLadder) -> Competition:
     """Do as `choose` does, but never default to a small tournament, such as one for an appeal."""
     found = choose(tx, number, ladder)
     if number is None and not found.is_ladder:

@@ -65,7 +65,7 @@ def advance(database: Database, competition_id: int) -> bool:
         for match, after in tallies_after_each(tx, competition, ready):
             tallies |= after
             if at := match.played_at:
-                points += [(bot, Point(at, its.games, its.rating)) for bot, its in after.items()]
+                points += [(bot, Point.of(at, its)) for bot, its in after.items()]
     # Rating is slow, so it holds no lock, and is dropped if another process changed its start.
     with database.write() as tx:
         unchanged = (
@@ -99,8 +99,8 @@ def catch_up_after_migration(database: Database) -> None:
     """Store the summaries that a migration dropped, so that no reader has to work them out."""
     with contextlib.suppress(DamagedError):  # Whoever reads what is damaged will be told.
         with database.read() as tx:
-            found = [competitions.current_ladder(tx), *competitions.tournaments(tx)]
-        for competition in filter(None, found):
+            found = [*competitions.ladders(tx), *competitions.tournaments(tx)]
+        for competition in found:
             catch_up(database, competition.id)
 
 

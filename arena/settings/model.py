@@ -185,6 +185,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     closes_at: _Moment | None = None
     bots_per_owner: Annotated[_Whole, Meta(ge=1, le=100)] = 1
     uploads_per_hour: Annotated[_Whole, Meta(ge=1, le=100_000)] = 60
+    quota: Annotated[_Megabytes, Meta(ge=1, le=1_000_000)] | None = None
+    season: Annotated[_Line, Help("NAME", "A new name starts a fresh ladder.")] | None = None
+    signup: Annotated[
+        Literal["closed", "approval", "open"],
+        _CHOICE,
+        Help("closed|approval|open", "Whether people may ask for a token, or take one."),
+    ] = "closed"
+    signup_terms: Annotated[str, Meta(max_length=20_000), _Spelling(_line, "text")] = ""
+    signups_per_hour: Annotated[_Whole, Meta(ge=1, le=100_000)] = 60
+    private: Annotated[_Switch, Help(None, "Show the site only to those with a token.")] = False
     # The file that these came from, and its own `bots`, which may be paths relative to it.
     file: Path | None = None
     listed: tuple[str, ...] | None = None

@@ -1,4 +1,4 @@
-"""Competitions: the tournaments, and a ladder for each set of rules and limits."""
+"""Competitions: the tournaments, and a ladder for each season."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,6 +23,15 @@ from arena.store.schema import competitions, matches
 from arena.store.values import DamagedError, now, split
 
 Design = RoundRobin | FixedOpponents | Ties
+
+_OTHER = competitions.alias()
+_SEASON = (
+    select(func.count())
+    .where(competitions.c.number.is_(None), _OTHER.c.number.is_(None))
+    .where(_OTHER.c.id <= competitions.c.id)
+    .scalar_subquery()
+    .label("season")
+)
 
 
 class Setup(Struct, frozen=True, kw_only=True):
@@ -87,6 +96,8 @@ class Competition(Struct, frozen=True):
     plan: Plan | None  # the latest
     stages: list[StagePlan]
     held: bool  # The public sees nothing of it.
+    season: int  # A ladder's place among the ladders, from 1. A tournament's is 0.
+    current: bool  # It is the ladder that takes in new versions.
     # It stands for one batch of an older ladder, which is read as a tournament of its own.
     is_batch: bool = False
 
@@ -101,7 +112,9 @@ class Competition(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return "the ladder" if self.is_ladder else f"tournament {self.number}"
+        if self.is_ladder:
+            return "the ladder" if self.current else f"season {self.season}"
+        return f"tournament {self.number}"
 
     @property
     def title(self) -> str:
@@ -172,6 +185,12 @@ def tournaments(tx: Transaction) -> list[Competition]:
     return _read(tx, query.order_by(competitions.c.number))
 
 
+def ladders(tx: Transaction) -> list[Competition]:
+    """List the ladders, oldest first."""
+    query = select(competitions).where(competitions.c.number.is_(None))
+    return _read(tx, query.order_by(competitions.c.id))
+
+
 def current_ladder(tx: Transaction) -> Competition | None:
     return next(iter(_read(tx, select(competitions).where(competitions.c.current))), None)
 
@@ -186,18 +205,20 @@ def add_tournament(
     return by_id(tx, _add(tx, setup, number=number, name=name, sandboxed=sandboxed, **secret))
 
 
-def choose_ladder(tx: Transaction, setup: Setup) -> Competition:
-    """Make the ladder with this setup the current one, adding it if there is none.
+def choose_ladder(tx: Transaction, setup: Setup, season: str | None) -> Competition:
+    """Make the ladder with this setup and name the current one, adding it if there is none.
 
     Games under other rules never mix. Another `score` only ranks the same games in another way,
     and other packages only change which bots can enter.
     """
-    ladders = _read(tx, select(competitions).where(competitions.c.number.is_(None)))
-    same = next((one for one in ladders if _essence(one.setup) == _essence(setup)), None)
+    named = (one for one in ladders(tx) if one.name == season)
+    same = next((one for one in named if _essence(one.setup) == _essence(setup)), None)
     if same:
         offered = {*same.setup.offered_modules, *setup.offered_modules}
         setup = replace(setup, offered_modules=tuple(sorted(offered)))
-    chosen = same.id if same else _add(tx, setup, seed="", seed_hash="", sandboxed=True)
+    chosen = (
+        same.id if same else _add(tx, setup, name=season, seed="", seed_hash="", sandboxed=True)
+    )
     tx.execute(update(competitions).values(current=competitions.c.id == chosen))
     _update(tx, chosen, setup=_json(setup))
     return by_id(tx, chosen)
@@ -328,6 +349,7 @@ def _json(value: object) -> str:
 
 
 def _read(tx: Transaction, query: Select[*tuple[Any, ...]]) -> list[Competition]:
+    query = query.add_columns(_SEASON)
     return list(map(_from_row, tx.execute(query.where(public.visible(tx, competitions.c.id)))))
 
 

@@ -2,7 +2,9 @@
 
 import contextlib
 import logging
+import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,7 +14,7 @@ from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from arena import text
-from arena.errors import ArenaError, MachineError, Remedy
+from arena.errors import ArenaError, MachineError, Remedy, UsageError
 from arena.store import schema
 from arena.store.backends import backend_for
 
@@ -107,6 +109,24 @@ class Database:
                 yield
             finally:
                 del self._locks[run]
+
+    def is_running(self, tournament: int | None) -> bool:
+        """Say whether some process is playing this tournament or, with `None`, a ladder."""
+        with self._explained():
+            return self._backend.is_locked(tournament or _LADDER_LOCK)
+
+    def back_up(self, path: Path) -> None:
+        """Copy the database as it is at one moment. The file appears only once it is whole."""
+        if any(os.path.lexists(f"{path}{suffix}") for suffix in ("", "-wal", "-journal")):
+            raise UsageError(f"{path} exists already, and was left as it is", "name a new file.")
+        if not path.parent.is_dir():
+            raise UsageError(f"There is no folder {path.parent}", "make it first.")
+        with tempfile.TemporaryDirectory(prefix=".arena-", dir=path.parent) as folder:
+            copy = Path(folder, "copy.db")
+            copy.touch(0o600)  # It holds everyone's source, and the seeds that are still secret.
+            with self._explained():
+                self._backend.copy_to(copy)
+            copy.rename(path)
 
     def scrub(self) -> None:
         """Rewrite the database's files, so that nothing that was deleted lingers in them."""

@@ -42,6 +42,12 @@ class Point(Struct, frozen=True):
     at: str
     games: int
     rating: float
+    mu: float
+    sigma: float
+
+    @classmethod
+    def of(cls, at: str, tally: Tally) -> "Point":
+        return cls(at, tally.games, tally.rating, tally.mu, tally.sigma)
 
 
 def add(tx: Transaction, competition_id: int, numbered: Mapping[int, Version]) -> None:
@@ -157,11 +163,8 @@ def add_points(tx: Transaction, competition_id: int, points: list[tuple[int, Poi
     for entrant, point in points:
         coarse = max(point.games.bit_length() - 5, 0)
         since = point.games >> coarse << coarse
-        rows[entrant, since] = {
-            "competition_id": competition_id,
-            "entrant": entrant,
-            **asdict(point),
-        }
+        stored = {name: value for name, value in asdict(point).items() if name != "rating"}
+        rows[entrant, since] = {"competition_id": competition_id, "entrant": entrant, **stored}
     column = rating_history.c
     near = (column.entrant == bindparam("whose"), column.games >= bindparam("since"))
     if rows:
@@ -172,9 +175,9 @@ def add_points(tx: Transaction, competition_id: int, points: list[tuple[int, Poi
 
 def history_on(tx: Transaction, ladder: Competition, version_id: int) -> list[Point]:
     column = rating_history.c
-    query = select(column.at, column.games, column.rating).order_by(column.games)
+    query = select(column.at, column.mu, column.sigma, column.games).order_by(column.games)
     its = (column.competition_id == ladder.id, column.entrant == version_id)
-    return [Point(*row) for row in tx.execute(query.where(*its))]
+    return [Point.of(at, Tally(*tally)) for at, *tally in tx.execute(query.where(*its))]
 
 
 def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
@@ -184,5 +187,4 @@ def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
     rated = (where.rated_matches == where.matches, where.played_games == where.games)
     finished = (where.number.is_not(None), *rated, public.visible(tx, where.id))
     query = query.where(entrants.c.version_id == version_id, entrants.c.games > 0, *finished)
-    rows = [(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]
-    return [Point(at, tally.games, tally.rating) for at, tally in rows]
+    return [Point.of(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]

@@ -8,10 +8,20 @@ from sqlalchemy import delete, insert, select, update
 
 from arena import text
 from arena.store.database import Transaction
-from arena.store.schema import former_owners, owners, people, refusals, tokens, uploads
+from arena.store.schema import (
+    attempts,
+    former_owners,
+    owners,
+    people,
+    refusals,
+    signups,
+    tokens,
+    uploads,
+)
 from arena.store.values import now
 
-_THEIRS = (tokens, former_owners, people, uploads, refusals)  # Two refer to people.
+# Two of these refer to people, and so come before them.
+_THEIRS = (tokens, former_owners, people, uploads, refusals, attempts, signups)
 
 
 class Token(Struct, frozen=True):
@@ -19,6 +29,10 @@ class Token(Struct, frozen=True):
     owner: str
     created_at: str
     revoked: bool
+    organiser: bool  # It opens the pages under /admin.
+
+
+_TOKENS = select(*(tokens.c[name] for name in Token.__struct_fields__))
 
 
 def name_stem(bot: str) -> str:
@@ -38,20 +52,20 @@ def add(tx: Transaction, owner: str) -> None:
     tx.execute(insert(owners).values(name=owner))
 
 
-def add_token(tx: Transaction, owner: str, token_hash: str, person: int | None) -> None:
-    whose = {"owner": owner, "person": person}
+def add_token(
+    tx: Transaction, owner: str, token_hash: str, person: int | None, organiser: bool = False
+) -> None:
+    whose = {"owner": owner, "person": person, "organiser": organiser}
     tx.execute(insert(tokens).values(**whose, hash=token_hash, created_at=now(), revoked=False))
 
 
-def holder(tx: Transaction, token_hash: str) -> str | None:
-    query = select(tokens.c.owner).where(tokens.c.hash == token_hash, ~tokens.c.revoked)
-    found: str | None = tx.scalar(query)
-    return found
+def working_token(tx: Transaction, token_hash: str) -> Token | None:
+    row = tx.execute(_TOKENS.where(tokens.c.hash == token_hash, ~tokens.c.revoked)).first()
+    return Token(*row) if row else None
 
 
 def all_tokens(tx: Transaction) -> list[Token]:
-    query = select(*(tokens.c[name] for name in Token.__struct_fields__)).order_by(tokens.c.id)
-    return [Token(*row) for row in tx.execute(query)]
+    return [Token(*row) for row in tx.execute(_TOKENS.order_by(tokens.c.id))]
 
 
 def revoke(tx: Transaction, owner: str, person: int | None) -> int:

@@ -17,7 +17,7 @@ from sqlalchemy import (
     false,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 
 # Named constraints, because a migration can only alter what it can name.
 metadata = MetaData(
@@ -63,6 +63,7 @@ versions = Table(
     Column("submitted_at", Text, nullable=False),
     Column("other_main", Text),
     Column("source", ForeignKey("contents.digest", name="fk_versions_source")),  # if it was built
+    Column("pruned", Boolean, nullable=False, server_default=false()),  # Its files are gone.
     UniqueConstraint("bot_id", "number"),
     UniqueConstraint("bot_id", "digest"),
 )
@@ -72,7 +73,7 @@ competitions = Table(
     "competitions",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("name", Text),
+    Column("name", Text),  # A ladder's is that of its season.
     Column("setup", Text, nullable=False),  # JSON
     Column("seed", Text, nullable=False),  # empty for a ladder, whose matches have their own
     Column("seed_hash", Text, nullable=False),
@@ -110,7 +111,8 @@ entrants = Table(
     Column("wins", BigInteger, nullable=False),
     Column("faults", BigInteger, nullable=False),
     Column("set_aside", Text),  # why a ladder can't run it just now
-    # It is not ranked, since another version has its place or its joining was cancelled.
+    # It is not ranked, since another version has its place, its joining was cancelled, or it was
+    # not active when its ladder ended.
     Column("withdrawn", Boolean, nullable=False, server_default=false()),
     Index("ix_entrants_version", "version_id"),
 )
@@ -123,7 +125,8 @@ rating_history = Table(
     Column("entrant", Integer, primary_key=True),
     Column("games", BigInteger, primary_key=True),
     Column("at", Text, nullable=False),
-    Column("rating", Double, nullable=False),
+    Column("mu", Double, nullable=False),
+    Column("sigma", Double, nullable=False),
 )
 
 # Each competition's latest figures, which take every game to work out.
@@ -230,7 +233,45 @@ tokens = Table(
     Column("created_at", Text, nullable=False),
     Column("revoked", Boolean, nullable=False),
     Column("person", ForeignKey("people.number")),
+    Column("organiser", Boolean, nullable=False, server_default=false()),
 )
+
+# Those who asked for a token on the site. One that is not yet approved has no owner.
+signups = Table(
+    "signups",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name")),
+    Column("wanted", Text),  # the name, until then
+    Column("hash", Text, nullable=False, unique=True),  # of the token
+    Column("note", Text, nullable=False),
+    Column("at", Text, nullable=False),  # when they accepted the terms
+)
+
+# The last hour's uploads, taken or not, which count against their owner's limit.
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("owner", ForeignKey("owners.name"), nullable=False),
+    Column("at", Double, nullable=False),  # Unix time
+)
+
+# What organisers did on the site. The name of anyone who was erased since is null.
+actions = Table(
+    "actions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("organiser", Text),
+    Column("deed", Text, nullable=False),
+    Column("subject", Text),  # a bot or an owner; empty if it has none
+    Column("detail", Text, nullable=False),
+    Column("failed", Boolean, nullable=False),
+)
+
+# What the front page announces: one row, or none.
+announcements = Table("announcements", metadata, Column("text", Text, nullable=False))
 
 uploads = Table(
     "uploads",

@@ -2,11 +2,10 @@ import csv
 import stat
 from pathlib import Path
 
-from arena.contest import tokens
 from arena.store import people
 from arena.store.database import Database
 from tests.classroom.sheets import CLASS, canvas_gradebook, moodle_worksheet
-from tests.support import write_bot
+from tests.support import token_holder, write_bot
 
 
 def owners(target="arena.db"):
@@ -16,7 +15,7 @@ def owners(target="arena.db"):
 
 def holder(token):
     with Database("arena.db") as database:
-        return tokens.holder(database, token)
+        return token_holder(database, token)
 
 
 def test_it_can_be_run_again_as_the_class_changes(target, arena, enrol):

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 import sqlalchemy
 
-from arena.contest import erasure, tokens
+from arena.contest import erasure
 from arena.store.database import Database
 from tests.release.frozen import DATA
-from tests.support import ROOT, spawn, wait_until, write_bot
+from tests.support import ROOT, spawn, token_holder, wait_until, write_bot
 
 LOUD = """
     from arena.bot import Bid, Dudo
@@ -67,9 +67,9 @@ def test_nothing_of_theirs_is_left_and_everyone_else_keeps_everything(target, ar
     assert arena.export() == games
 
     with Database(target) as still_open:  # as the site's is, which keeps the write-ahead log
-        assert tokens.holder(still_open, token) == alias
+        assert token_holder(still_open, token) == alias
         arena("erase", "SECRET-7", "--yes")
-        assert tokens.holder(still_open, token) is None
+        assert token_holder(still_open, token) is None
         files = b"".join(path.read_bytes() for path in Path().glob("arena.db*"))
     assert not [one for one in (*secrets, b"SECRET", alias.encode()) if one in files]
     left = b"".join(map(unpacked, stored(target)))
@@ -95,7 +95,7 @@ def test_one_of_a_team_goes_alone_with_what_they_entered_before_they_joined(aren
     assert "keeps its entries" in arena("erase", "Ada Gone", "--yes").stdout
     assert b"SECRET" not in b"".join(map(unpacked, stored("arena.db")))
     with Database("arena.db") as database:
-        assert [tokens.holder(database, token) for token in (gone, kept)] == [None, alias]
+        assert [token_holder(database, token) for token in (gone, kept)] == [None, alias]
     assert {bot["name"] for bot in arena.json("bots")["bots"]} == {alias, "anonymous-1"}
     assert b"Ada Gone" not in Path("arena.db").read_bytes()
 
@@ -150,7 +150,7 @@ def test_an_owner_is_renamed_with_their_bots_and_their_token(target, arena):
     left = b"".join(map(unpacked, stored(target)))
     assert (b"rude" in left, b"worse" in left, b"ada crashed" in left) == (False, False, True)
     with Database(target) as database:
-        assert tokens.holder(database, token) == "ada"
+        assert token_holder(database, token) == "ada"
     arena("verify")
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Protocol
 
 from sqlalchemy import Connection, Engine
@@ -29,6 +30,12 @@ class Backend(Protocol):
 
         The function that it gives says whether this process has the lock now.
         """
+
+    def is_locked(self, key: int) -> bool:
+        """Say whether any process has that lock, without keeping one from taking it."""
+
+    def copy_to(self, path: Path) -> None:
+        """Write a whole copy to this empty file, while others go on writing."""
 
     def scrub(self) -> bool:
         """Rewrite the files so that no deleted row lingers in them. Say whether that is done."""

@@ -4,6 +4,7 @@ import contextlib
 import secrets
 import threading
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from sqlalchemy import URL, Connection, Engine, create_engine
 from sqlalchemy.exc import DBAPIError, OperationalError
@@ -72,6 +73,18 @@ class PostgreSQL:
             if lock.hold():
                 threading.Thread(target=lock.keep, name="run lock", daemon=True).start()
             yield lock.hold
+
+    def is_locked(self, key: int) -> bool:
+        with self.engine.connect() as connection:
+            held = connection.exec_driver_sql(
+                "SELECT 1 FROM pg_locks JOIN pg_database ON pg_database.oid = database "
+                "WHERE datname = current_database() AND locktype = 'advisory' AND granted "
+                f"AND (classid, objid, objsubid) = ({_LOCK_SPACE}, {key % 2**32:d}, 2)"
+            )
+            return held.first() is not None
+
+    def copy_to(self, path: Path) -> None:
+        raise UsageError(f"{self.name} is on a PostgreSQL server", "back it up with pg_dump.")
 
     def scrub(self) -> bool:
         with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:

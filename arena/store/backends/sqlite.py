@@ -6,6 +6,7 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import cast
 
 from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 
@@ -23,6 +24,7 @@ class SQLite:
         self._path = Path(path).expanduser().resolve()
         if self._path.is_dir():
             raise UsageError(f"{path} is a folder", Remedy.OTHER_DATABASE)
+        self._locks = self._path.with_name(f".{self._path.name}-locks")
         self._copy: tempfile.TemporaryDirectory[str] | None = None
         self.read_only = self.exists() and not self._can_write()
         self.engine = (
@@ -61,7 +63,7 @@ class SQLite:
     def lock(self, key: int) -> Iterator[Callable[[], bool]]:
         # SQLite's own file locks work on every system, and a fork doesn't inherit them.
         # The file is never written, and stays: deleting it could let two runs each lock one.
-        folder = self._path.with_name(f".{self._path.name}-locks")
+        folder = self._locks
         try:
             folder.mkdir(exist_ok=True)
         except OSError as error:
@@ -75,6 +77,29 @@ class SQLite:
                     raise
             held = holder.in_transaction
             yield lambda: held
+
+    def is_locked(self, key: int) -> bool:
+        file = self._locks / str(key)
+        if not file.exists():
+            return False
+        # Only the holder keeps a reader out, and one who wants the lock waits for a reader.
+        reader = sqlite3.connect(f"{file.as_uri()}?mode=ro", timeout=0, uri=True)
+        with contextlib.closing(reader):
+            try:
+                reader.execute("PRAGMA schema_version")
+            except sqlite3.OperationalError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+                    raise
+                return True
+        return False
+
+    def copy_to(self, path: Path) -> None:
+        with (
+            self._unchanged(),
+            self.engine.connect() as source,
+            contextlib.closing(sqlite3.connect(path)) as target,
+        ):
+            cast(sqlite3.Connection, source.connection.driver_connection).backup(target)
 
     def scrub(self) -> bool:
         with self.engine.connect() as connection:
