@@ -1,14 +1,16 @@
-"""Keeps other sites from acting for a visitor, and from putting anything into a page."""
+"""What every request passes through, so that no route can forget it."""
 
-import hashlib
-import hmac
-from urllib.parse import urlsplit
-
-from fastapi import HTTPException, Request
-from starlette.datastructures import FormData, MutableHeaders
+from fastapi import HTTPException, Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from arena.web.site import COOKIE
+from arena.contest.admission import TooOftenError
+from arena.errors import ArenaError
+from arena.web.answers import as_json
+from arena.web.problems import problem_of
+from arena.web.site import Site
+from arena.web.visit import Visit
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -16,41 +18,59 @@ _HEADERS = {
     ),
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
-    "Cache-Control": "private, no-cache",
 }
+# On a private site these are the ways in, and what a monitor asks.
+_OPEN = ("/sign-in", "/sign-out", "/sign-up", "/healthz")
 
 
-class Headers:
-    def __init__(self, app: ASGIApp) -> None:
+class Gate:
+    """Finds out who is asking, keeps a private site private, and adds the protective headers."""
+
+    def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
+        self._site = site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        visit = request.state.visit = Visit(self._site, request)
+        is_static = visit.path.startswith("/static/")
+        # What a token was shown must not come back from the browser's history.
+        keep = "no-store" if visit.secret and not is_static else "private, no-cache"
+
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", keep)
             await send(message)
 
-        await self._app(scope, receive, send_guarded)
+        answer = self._app
+        try:
+            if not is_static:
+                await self._admit(visit)
+        except (ArenaError, HTTPException) as error:
+            answer = await explain(request, error)
+        await answer(scope, receive, send_guarded)
+
+    async def _admit(self, visit: Visit) -> None:
+        if visit.secret:
+            visit.token = await run_in_threadpool(self._site.recognise, visit.secret)
+        if self._site.settings.private and visit.path not in _OPEN:
+            visit.require_owner()
 
 
-async def same_origin(request: Request) -> None:
-    """A browser says where a form came from, in one header or the other."""
-    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
-    if site:
-        ours = site in ("same-origin", "none")
+async def explain(request: Request, error: Exception) -> Response:
+    """Answer a failed request: with JSON for a program, and with a page for a person."""
+    visit: Visit = request.state.visit
+    status, problem = problem_of(error)
+    is_api = visit.path.startswith("/api/") or visit.path in ("/healthz", "/openapi.json")
+    if is_api and "text/html" not in request.headers.get("accept", ""):
+        answer = as_json(problem, status)
+    elif status == 401:
+        answer = visit.page("sign_in", status, problem=problem.error)
     else:
-        ours = origin is None or urlsplit(origin).netloc == request.headers.get("host")
-    if not ours:
-        raise HTTPException(403, "That form came from another site; use this site's own.")
-
-
-def form_key(request: Request) -> str:
-    """Goes in a signed-in visitor's forms. Only one who has their token could make it."""
-    token = request.cookies.get(COOKIE, "").encode(errors="replace")
-    return hmac.new(token, b"form", hashlib.sha256).hexdigest()
-
-
-def require_form_key(request: Request, form: FormData) -> None:
-    given = str(form.get("key")).encode(errors="replace")
-    if not hmac.compare_digest(given, form_key(request).encode()):
-        raise HTTPException(403, "That form is out of date; reload the page and try again.")
+        answer = visit.page("problem", status, problem=problem)
+    answer.headers.update(getattr(error, "headers", None) or {})
+    if isinstance(error, TooOftenError):
+        answer.headers["Retry-After"] = str(error.seconds)
+    return answer

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
-from starlette.requests import ClientDisconnect
 
 from arena.contest import uploads
 from arena.contest.admission import Admission, TooOftenError
@@ -19,10 +18,9 @@ from arena.settings.model import Settings
 from arena.store.database import Database
 from arena.store.uploads import Arrival
 from arena.store.values import now
+from arena.web.forms import FORM_BYTES, read_form, require_length
 
 _CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
-_FORM_BYTES = 16 * 1024  # all of a form but its file
-_SENDING_SECONDS = 300
 
 
 class Intake:
@@ -69,7 +67,7 @@ class Intake:
     ) -> Receipt:
         self._require_open()
         most_mb = self._settings.max_size
-        require_length(request, most_mb * MB + _FORM_BYTES, f"A bot may take {most_mb} MB.")
+        require_length(request, most_mb * MB + FORM_BYTES, f"A bot may take {most_mb} MB.")
         with self._admission.admitted(owner):
             form = await read_form(request, files=1)
             try:
@@ -101,22 +99,3 @@ class Intake:
     def _require_open(self) -> None:
         if why := self._obstacle or uploads.closed(self._settings):
             raise HTTPException(403, why)
-
-
-def require_length(request: Request, most: int = _FORM_BYTES, limit: str = "") -> None:
-    """Refuse a request that declares too much. The server reads no more than that."""
-    declared = request.headers.get("content-length", "")
-    if not declared.isdecimal() or "transfer-encoding" in request.headers:
-        raise HTTPException(411, "The request must state its Content-Length.")
-    if int(declared) > most:
-        raise HTTPException(413, f"That is too large. {limit}".strip())
-
-
-async def read_form(request: Request, files: int) -> FormData:
-    try:
-        async with asyncio.timeout(_SENDING_SECONDS):
-            return await request.form(max_files=files, max_fields=8)
-    except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, "The form took too long to arrive; try again.") from None
-    except ValueError:
-        raise HTTPException(400, "The form is malformed; send multipart/form-data.") from None

@@ -19,7 +19,8 @@ from arena.results.leaderboard import leaderboard
 from arena.store import entrants, public
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
-from arena.web.render import STATIC, DiskLinks, Renderer
+from arena.web.links import DiskLinks
+from arena.web.render import STATIC, Renderer
 
 _MARK = Path("static", "replay.js")  # An earlier report has it, and may be replaced.
 
@@ -76,8 +77,9 @@ def write_feedback(
     for grade in found:
         told = feedback(tx, competition, grade)
         folder = new_folder(parent, f"{grade.who} {grade.owner}" if grade.people else grade.owner)
-        write = _Writer(folder, DiskLinks({}, told.replays))
-        write(DiskLinks.home, "feedback", told=told, **shared)
+        links = DiskLinks({}, told.replays)
+        write = _Writer(folder, links)
+        write(links.home, "feedback", told=told, **shared)
         write.replays(history, told.replays)
         yield folder
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ipaddress
+import re
 import socket
 import ssl
 from collections.abc import Callable, Iterator
@@ -26,17 +27,27 @@ class Listener(Struct, frozen=True):
     socket: socket.socket
     cert: Path | None
     key: Path | None
+    root: str  # the path under which a proxy shows the site, or nothing
 
     @property
     def url(self) -> str:
         host, port, *_ = self.socket.getsockname()
-        return f"{'https' if self.cert else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+        host = f"[{host}]" if ":" in host else host
+        return f"{'https' if self.cert else 'http'}://{host}:{port}{self.root}"
 
 
 @contextlib.contextmanager
 def listen(
-    host: str, port: int, cert: Path | None, key: Path | None, warn: Callable[[str], None]
+    host: str,
+    port: int,
+    cert: Path | None,
+    key: Path | None,
+    root: str,
+    warn: Callable[[str], None],
 ) -> Iterator[Listener]:
+    root = f"/{root.strip('/')}".rstrip("/")
+    if not re.fullmatch(r"(/[\w~-][\w.~-]*)*", root, re.ASCII):
+        raise UsageError(f"The site can't be under {root!r}", "give a plain path, such as /league.")
     if (cert is None) != (key is None):
         raise UsageError("TLS takes a certificate and its key", Remedy.USE_SITE_TLS)
     try:
@@ -61,7 +72,7 @@ def listen(
             warn(
                 "Without TLS, anyone on the network can read entrants' tokens; give a certificate."
             )
-        yield Listener(listener, cert, key)
+        yield Listener(listener, cert, key, root)
 
 
 def run(
@@ -74,10 +85,11 @@ def run(
     obstacle = sandbox_obstacle() if sandboxed else "it was turned off"
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
     config = uvicorn.Config(
-        make_app(Site(database, settings, find_offer(settings, refusal))),
+        make_app(Site(database, settings, find_offer(settings, refusal), listener.root)),
         ssl_certfile=listener.cert,
         ssl_keyfile=listener.key,
         lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.
+        ws="none",
         log_level="warning",
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,

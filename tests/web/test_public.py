@@ -5,7 +5,7 @@ from pathlib import Path
 
 from arena.store.database import Database
 from arena.store.uploads import KEPT_REFUSALS, Arrival, refuse
-from arena.web import api, pages
+from arena.web.app import ROUTERS
 from tests.support import SEED, write_bot
 
 RUDE = """
@@ -21,7 +21,7 @@ def answers(server, token, name):
     """Ask every route that can be read, for the first tournament and game and for this bot."""
     values = dict.fromkeys(("number", "game", "stage", "tie"), 1) | {"language": "python"}
     found = {}
-    for route in (*api.router.routes, *pages.router.routes):
+    for route in (route for router in ROUTERS for route in router.routes):
         for query in ({}, {"tournament": 1}) if "GET" in route.methods else ():
             answer = server.http.get(
                 route.path.format(**values),

@@ -1,0 +1,59 @@
+"""Leaderboards, and the list of competitions."""
+
+from fastapi import Response
+
+from arena.results import course, listing
+from arena.results.choose import featured
+from arena.results.leaderboard import HeadToHead, Standings
+from arena.web.answers import as_json, gives, routers
+from arena.web.parameters import Id, TheSite, TheVisit, Which
+
+api, pages = routers()
+
+
+@pages.get("/")
+def home(site: TheSite, visit: TheVisit) -> Response:
+    shown, latest = site.read(featured)
+    if shown is None:
+        return visit.page("waiting", bots=site.read(listing.all_bots).bots)
+    board, drawn = site.board(shown.number, shown.is_ladder)
+    return visit.page("board", board=board, drawn=drawn, latest=latest)
+
+
+@pages.get("/tournaments")
+def past(site: TheSite, visit: TheVisit) -> Response:
+    found = site.read(listing.all_tournaments).tournaments
+    return visit.page("tournaments", tournaments=found)
+
+
+@pages.get("/tournaments/{number}")
+def tournament(site: TheSite, visit: TheVisit, number: Id) -> Response:
+    board, drawn = site.board(number, ladder=False)
+    return visit.page("board", board=board, drawn=drawn, latest=None)
+
+
+@pages.get("/tournaments/{number}/stages/{stage}/ties/{tie}")
+def tie(site: TheSite, visit: TheVisit, number: Id, stage: Id, tie: Id) -> Response:
+    board = site.board(number, ladder=False)[0]
+    games = site.read(lambda tx: course.tie_games(tx, board.competition, stage, tie))
+    line = board.standings.stages[stage - 1]
+    shown = {"board": board, "stage": line, "tie": line.ties[tie - 1], "games": games}
+    return visit.page("tie", 200, **shown)
+
+
+@api.get("/ratings", responses=gives(Standings))
+def ratings(site: TheSite, which: Which) -> Response:
+    """A rating table: by default the latest tournament's, or the ladder's while there is none."""
+    return as_json(site.board(*which)[0].standings)
+
+
+@api.get("/head-to-head", responses=gives(HeadToHead))
+def head_to_head(site: TheSite, which: Which) -> Response:
+    """How often each bot finished ahead of each other."""
+    return as_json(site.board(*which)[0].head_to_head)
+
+
+@api.get("/tournaments", responses=gives(listing.Tournaments))
+def tournaments(site: TheSite) -> Response:
+    """Every tournament, oldest first."""
+    return as_json(site.read(listing.all_tournaments))
