@@ -78,6 +78,14 @@ class StagePlan(Struct, frozen=True, kw_only=True):
         return range(first, first + self.stage.design.matches)
 
 
+class Origin(Struct, frozen=True):
+    """The competition that a figure or a game is from. Its fields are public."""
+
+    title: str
+    tournament: int | None
+    season: int | None  # if it is a ladder
+
+
 class Competition(Struct, frozen=True):
     id: int
     number: int | None  # A ladder has none.
@@ -119,6 +127,10 @@ class Competition(Struct, frozen=True):
     @property
     def title(self) -> str:
         return self.label.capitalize() + (f" ({self.name})" if self.name else "")
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.title, self.number, self.season if self.is_ladder else None)
 
     @property
     def complete(self) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Container, Mapping
 from urllib.parse import quote, urlencode
 
+from arena.store.competitions import Origin
+
 
 class Links:
     live = True
@@ -17,18 +19,25 @@ class Links:
         given = {name: value for name, value in query.items() if value is not None}
         return self.root + path + f"?{urlencode(given, quote_via=quote)}" * bool(given)
 
-    def bot(self, name: str) -> str | None:
+    def within(self, path: str, origin: Origin | None, **query: object) -> str:
+        """Do as `to` does, for a page that then shows only this competition."""
+        which = {"tournament": origin.tournament, "season": origin.season} if origin else {}
+        return self.to(path, **query, **which)
+
+    def competition(self, origin: Origin) -> str:
+        if origin.tournament is None:
+            return self.to(f"/seasons/{origin.season}")
+        return self.to(f"/tournaments/{origin.tournament}")
+
+    def bot(self, name: str, origin: Origin | None = None) -> str | None:
         # As a query, since a name may be anything, ".." included.
-        return self.to("/bot", name=name)
+        return self.within("/bot", origin, name=name)
 
     def game(self, number: int) -> str | None:
         return self.to(f"/games/{number}")
 
     def download(self, number: int) -> str:
         return self.to(f"/games/{number}/download")
-
-    def tournament(self, number: int) -> str:
-        return self.to(f"/tournaments/{number}")
 
     def tie(self, tournament: int | None, stage: int, tie: int) -> str:
         return self.to(f"/tournaments/{tournament}/stages/{stage}/ties/{tie}")
@@ -43,7 +52,10 @@ class DiskLinks(Links):
         self._bots = bots
         self._games = games
 
-    def bot(self, name: str) -> str | None:
+    def competition(self, origin: Origin) -> str:
+        return self.home
+
+    def bot(self, name: str, origin: Origin | None = None) -> str | None:
         return f"bot-{self._bots[name]}.html" if name in self._bots else None
 
     def game(self, number: int) -> str | None:
@@ -51,9 +63,6 @@ class DiskLinks(Links):
 
     def download(self, number: int) -> str:
         return f"game-{number}.jsonl"
-
-    def tournament(self, number: int) -> str:
-        return self.home
 
     def tie(self, tournament: int | None, stage: int, tie: int) -> str:
         return f"tie-{stage}-{tie}.html"
