@@ -11,6 +11,7 @@ import click
 from arena import __version__, signals
 from arena.cli import (
     INTERRUPTED,
+    backup,
     bots,
     collusion,
     compare,
@@ -104,7 +105,7 @@ for _command in (
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, collusion.collusion, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, workbench.debug, workbench.stats),
-    *(contest.serve, contest.ladder, contest.report),
+    *(contest.serve, contest.ladder, contest.report, backup.backup),
     *(entrants.token, roster.roster, roster.import_, entrants.uploads),
     *(grades.grades, grades.feedback, sources.sources),
     *(moderation.rename, moderation.mute, moderation.erase),
