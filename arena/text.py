@@ -5,7 +5,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from arena.errors import UsageError
 
@@ -67,6 +67,15 @@ def cell(text: str) -> str:
     text = one_line(text)
     start = unicodedata.normalize("NFKC", text).lstrip()[:1]
     return f"'{text}" if start and start in "=+-@" else text
+
+
+def as_csv(rows: Iterable[Iterable[object]], for_excel: bool = False) -> str:
+    """Excel takes a file for UTF-8 only if it starts with a byte-order mark."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(
+        [cell(value) if isinstance(value, str) else value for value in row] for row in rows
+    )
+    return "\ufeff" * for_excel + buffer.getvalue()
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,6 +1,6 @@
 """Writes out the entries' source for the organiser to read, and has it checked for copies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -39,18 +39,27 @@ class Sources(Struct, frozen=True):
     written: list[Written]
     copies: "Copies"
     damaged: list[DamagedError]
+    files: dict[str, Mapping[str, bytes]]  # by bot
+
+    def first_lines(self, bot: str, file: str, lines: tuple[int, int]) -> list[str]:
+        """Give the start of a passage, less its blank lines and its indent."""
+        passage = (
+            self.files[bot][file].decode(errors="replace").split("\n")[lines[0] - 1 : lines[1]]
+        )
+        return list(islice(filter(None, map(str.strip, passage)), _SHOWN_LINES))
 
 
-def write_sources(
-    tx: Transaction, folder: Path, tournament: Competition | None, handouts: Sequence[Path]
+def examine_sources(
+    tx: Transaction, folder: Path | None, tournament: Competition | None, handouts: Sequence[Path]
 ) -> Sources:
-    """Write the versions that a tournament graded, or else the active ones, the samples aside.
+    """Compare the versions that a tournament graded, or else the active ones, the samples aside.
 
-    One that is damaged holds up no other.
+    They are also written to any `folder`. One that is damaged holds up no other.
     """
     from arena.analysis.copies import Work, find_copies  # NumPy is slow to import.
 
-    require_empty(folder)
+    if folder:
+        require_empty(folder)
     shipped = {
         path: read_source(path).files for path in (*sample_paths(), *map(starter_path, LANGUAGES))
     }
@@ -74,19 +83,14 @@ def write_sources(
             error.add_note(f"So {name} was not written.")
             damaged.append(error)
             continue
-        path = new_folder(folder, name)
-        write_out(archive, path)
-        theirs = [str(member.person) for member in members if member.owner == owner]
-        written.append(Written(name, bot.number, theirs, str(path)))
+        if folder:
+            path = new_folder(folder, name)
+            write_out(archive, path)
+            theirs = [str(member.person) for member in members if member.owner == owner]
+            written.append(Written(name, bot.number, theirs, str(path)))
         works.append(Work(name, owner, unpack(archive)))
-    return Sources(written, find_copies(works, given), damaged)
-
-
-def first_lines(bot: Written, file: str, lines: tuple[int, int]) -> list[str]:
-    """Give the start of a passage, less its blank lines and its indent."""
-    with Path(bot.folder, file).open(encoding="utf-8", errors="replace", newline="\n") as source:
-        passage = (line.strip() for line in islice(source, lines[0] - 1, lines[1]))
-        return list(islice(filter(None, passage), _SHOWN_LINES))
+    files = {work.name: work.files for work in works}
+    return Sources(written, find_copies(works, given), damaged, files)
 
 
 def _versions(tx: Transaction, tournament: Competition | None) -> Iterator[Version]:

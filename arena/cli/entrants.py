@@ -8,9 +8,9 @@ from msgspec.structs import astuple
 
 from arena import text
 from arena.cli import options, output, sheets
-from arena.contest import tokens
+from arena.contest import signup, tokens
 from arena.errors import UsageError
-from arena.store import owners, people
+from arena.store import owners, people, signups
 from arena.store import uploads as stored
 from arena.store.uploads import Refusal, Upload
 
@@ -18,7 +18,7 @@ from arena.store.uploads import Refusal, Upload
 @click.group()
 @options.common
 def token() -> None:
-    """Make, list and revoke the tokens that entrants sign in with.
+    """Make, list, approve and revoke the tokens that entrants sign in with.
 
     \b
     Example:
@@ -29,24 +29,28 @@ def token() -> None:
 @token.command()
 @click.argument("owner", required=False)
 @click.option("--from", "names", type=options.PATH, metavar="FILE", help="One name a line.")
+@click.option("--organiser", is_flag=True, help="Let it open the site's pages under /admin.")
 @sheets.output_option("With --from, add the tokens to this file, for Excel.")
 @options.common
-def create(owner: str | None, names: Path | None, file: Path | None) -> None:
+def create(owner: str | None, names: Path | None, organiser: bool, file: Path | None) -> None:
     """Print a new token, or a CSV of them. A token can't be shown again.
 
     \b
     Example:
       arena token create ada
+      arena token create teacher --organiser
       arena token create --from class.txt > tokens.csv
     """
     if (owner is None) == (names is None):
         raise UsageError("Give an owner's name, or --from FILE, but not both.")
     if file and not names:
         raise UsageError("--output goes with --from", "add that, or leave it out.")
+    if organiser and names:
+        raise UsageError("An organiser's token is made by itself", "give a name, and no --from.")
     listed = tokens.read_names(names) if names else [tokens.owner_name(owner or "")]
     database = options.database(create=True)
     if names is None:
-        output.say(tokens.create_one(database, listed[0]))
+        output.say(tokens.create_one(database, listed[0], organiser))
         return
     wanted = tokens.without_tokens(database, listed)
     tokens.create(database, wanted, partial(sheets.write_tokens, ("owner", "token"), file=file))
@@ -58,24 +62,40 @@ def create(owner: str | None, names: Path | None, file: Path | None) -> None:
 @options.format_option()
 @options.common
 def list_tokens(form: str) -> None:
-    """List the tokens, without their secrets.
+    """List the tokens, without their secrets, and the sign-ups that wait for approval.
 
     \b
     Example:
       arena token list
     """
     with options.database().read() as tx:
-        found = owners.all_tokens(tx)
+        found, waiting = owners.all_tokens(tx), signups.waiting(tx)
     if form == "json":
-        output.print_json({"tokens": found})
+        output.print_json({"tokens": found, "signups": waiting})
         return
     output.print_table(
         ("id", "<owner", "<created", "<status"),
-        (
-            (str(t.id), output.Name(t.owner), t.created_at, "revoked" if t.revoked else "active")
-            for t in found
-        ),
+        ((str(one.id), output.Name(one.owner), one.created_at, one.status) for one in found),
     )
+    for one in waiting:
+        output.say(f"{one.owner} has waited for approval since {one.at}. {one.note}".strip())
+
+
+@token.command()
+@click.argument("owner")
+@click.option("--decline", is_flag=True, help="Turn it down, and free the name.")
+@options.common
+def approve(owner: str, decline: bool) -> None:
+    """Make the token work that someone asked for on the site.
+
+    \b
+    Example:
+      arena token approve ada
+    """
+    if decline:
+        output.say(f"Declined the sign-up of {signup.decline(options.database(), owner)}.")
+    else:
+        output.say(f"The token of {signup.approve(options.database(), owner)} now works.")
 
 
 @token.command()
@@ -108,6 +128,7 @@ def uploads(refused: bool, form: str, file: Path | None) -> None:
     form = sheets.form_of(form, file)
     with options.database().read() as tx:
         taken, turned_away = [] if refused else stored.accepted(tx), stored.refused(tx)
+        both = stored.every(tx)
         handles = {member.owner: f" [{member.person.handle}]" for member in people.every(tx)}
     if form == "json":
         output.print_json({"uploads": taken, "refusals": turned_away})
@@ -116,8 +137,7 @@ def uploads(refused: bool, form: str, file: Path | None) -> None:
     elif form == "csv":
         sheets.write(Upload.__struct_fields__, map(astuple, taken), file)
     else:
-        both: list[Refusal | Upload] = [*turned_away, *taken]
-        for one in sorted(both, key=lambda one: one.at):
+        for one in turned_away if refused else both:
             by = handles.get(one.owner, "") + " by the organiser" * one.by_organiser
             by += ", late" * one.late
             if isinstance(one, Upload):

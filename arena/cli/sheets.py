@@ -1,11 +1,8 @@
 """CSV: printed for a script, or saved for a spreadsheet with `--output`.
 
-Excel takes a file for UTF-8 only if it starts with a byte-order mark. A script would take that
-mark for part of the first heading, so what is printed has none.
+A script would take Excel's byte-order mark for part of a heading, so what is printed has none.
 """
 
-import csv
-import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -18,7 +15,6 @@ from arena.cli.options import PATH, Command
 from arena.errors import UsageError
 
 _Rows = Iterable[Iterable[object]]
-_MARK = "\ufeff"
 
 
 def output_option(
@@ -37,10 +33,11 @@ def form_of(form: str, file: Path | None) -> str:
 def write(header: Sequence[str], rows: _Rows, file: Path | None = None, fixed: int = 2) -> None:
     """Print CSV or save it. Its first `fixed` headings tell an earlier copy from another file."""
     if file:
-        start = _MARK + _lines([header[:fixed]]).rstrip()
-        save(_require_csv(file), (_MARK + _lines([header, *rows])).encode(), like=start.encode())
+        start = text.as_csv([header[:fixed]], for_excel=True).rstrip()
+        content = text.as_csv([header, *rows], for_excel=True)
+        save(_require_csv(file), content.encode(), like=start.encode())
     else:
-        sys.stdout.write(_lines([header, *rows]))
+        sys.stdout.write(text.as_csv([header, *rows]))
         sys.stdout.flush()
 
 
@@ -49,13 +46,13 @@ def write_tokens(header: Sequence[str], rows: _Rows, file: Path | None) -> None:
     if not file:
         write(header, rows)
         return
-    head = (_MARK + _lines([header])).encode()
+    head = text.as_csv([header], for_excel=True).encode()
     private = os.open(_require_csv(file), os.O_RDWR | os.O_CREAT, 0o600)
     with open(private, "r+b") as opened:
         earlier = opened.read()
         if earlier and not (earlier.startswith(head) and earlier.endswith(b"\n")):
             raise _in_the_way(file)
-        opened.write(head * (not earlier) + _lines(rows).encode())
+        opened.write(head * (not earlier) + text.as_csv(rows).encode())
 
 
 def save(file: Path, content: bytes, like: bytes) -> None:
@@ -82,11 +79,3 @@ def _require_csv(file: Path) -> Path:
     if file.suffix.lower() != ".csv":
         raise UsageError(f"{file} would hold CSV", "end its name with .csv.")
     return file
-
-
-def _lines(rows: _Rows) -> str:
-    buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(
-        [text.cell(value) if isinstance(value, str) else value for value in row] for row in rows
-    )
-    return buffer.getvalue()

@@ -9,7 +9,7 @@ import click
 from msgspec.structs import asdict
 
 from arena import text
-from arena.classroom.sources import Sources, Written, first_lines, write_sources
+from arena.classroom.sources import Sources, Written, examine_sources
 from arena.cli import options, output
 from arena.results.choose import named
 
@@ -40,7 +40,7 @@ def sources(folder: Path, number: int | None, handouts: tuple[Path, ...], form: 
       arena sources entries --tournament 1
     """
     with options.database().read() as tx:
-        found = write_sources(tx, folder, named(tx, number), handouts)
+        found = examine_sources(tx, folder, named(tx, number), handouts)
     if form == "json":
         output.print_json({"bots": found.written, **asdict(found.copies)})
     else:
@@ -65,7 +65,7 @@ def _print(found: Sources) -> None:
         output.say(f"{_who(bot)}: {bot.folder}{verdict}")
     by_name = {bot.name: bot for bot in found.written}
     for pair in copies.pairs:
-        _print_pair(pair, by_name)
+        _print_pair(found, pair, by_name)
     if copies.unread:
         output.note(f"No source to compare: {output.several(copies.unread)}.")
     if copies.partly_read:
@@ -74,7 +74,7 @@ def _print(found: Sources) -> None:
         output.note("A match is evidence, not proof. Read the code, and ask its authors.")
 
 
-def _print_pair(pair: "Pair", by_name: Mapping[str, Written]) -> None:
+def _print_pair(found: Sources, pair: "Pair", by_name: Mapping[str, Written]) -> None:
     one, other = (by_name[name] for name in pair.bots)
     output.say()
     verdict = "LIKELY COPIES" if pair.flagged else "Too short or too common to flag"
@@ -85,7 +85,8 @@ def _print_pair(pair: "Pair", by_name: Mapping[str, Written]) -> None:
         places = (f"{Path(bot.folder, file)}:{first}-{last}" for bot, file, (first, last) in sides)
         output.say(f"  {' and '.join(places)}")
         if pair.flagged:
-            for both in zip_longest(*(first_lines(*side) for side in sides), fillvalue=""):
+            starts = map(found.first_lines, pair.bots, passage.files, passage.lines)
+            for both in zip_longest(*starts, fillvalue=""):
                 left, right = (text.one_line(line, _COLUMN) for line in both)
                 output.say(f"    {left:{_COLUMN}} | {right}")
 

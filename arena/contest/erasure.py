@@ -8,7 +8,7 @@ from arena import text
 from arena.contest.moderation import bots_of, whom
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.results.restate import restating
-from arena.store import bots, competitions, entrants, owners, people, public
+from arena.store import actions, bots, competitions, entrants, owners, people, public
 from arena.store.database import Database, Transaction
 from arena.store.people import Member
 
@@ -74,6 +74,7 @@ def _remove(tx: Transaction, found: Erasure) -> list[str]:
         owners.remove(tx, owner)
     for name in (*found.owners, *found.bots):
         public.set_muted(tx, name, False)
+    actions.erase(tx, [*found.owners, *found.bots])
     with restating(tx, found.bots):
         for name, new in anonymous.items():
             bots.erase(tx, name, new)

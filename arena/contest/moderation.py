@@ -5,7 +5,7 @@ from arena.contest.lookup import Whom
 from arena.errors import Remedy, UsageError
 from arena.programs.submission import checked_name
 from arena.results.restate import restating
-from arena.store import bots, names, owners, public
+from arena.store import actions, bots, names, owners, public
 from arena.store.database import Database, Transaction
 
 
@@ -24,6 +24,7 @@ def rename(database: Database, typed: str, new: str) -> dict[str, str]:
         with restating(tx, changes):
             for old, its_new in changes.items():
                 bots.rename(tx, old, checked_name(its_new))
+        actions.rename(tx, changes)
         for old in public.muted(tx) & changes.keys():
             public.set_muted(tx, old, False)
             public.set_muted(tx, changes[old], True)

@@ -28,17 +28,17 @@ def create(
         hand_out([(owner, issue(tx, _added(tx, owner))) for owner in map(owner_name, names)])
 
 
-def create_one(database: Database, typed: str) -> str:
+def create_one(database: Database, typed: str, organiser: bool = False) -> str:
     """Make a token for an owner, who may be new, or for a person on the roster."""
     with database.write() as tx:
         if whom := lookup.find(tx, typed):
             theirs = [member for member in people.every(tx) if member.owner == whom.name]
             member = whom.member or (theirs[0] if len(theirs) == 1 else None)
-            return issue(tx, whom.name, member.number if member else None)
+            return issue(tx, whom.name, member.number if member else None, organiser)
         # A slip would make a student's real name a public one.
         if guess := did_you_mean(typed, lookup.real_names(tx)):
             raise UsageError(f"{typed!r} is not on the roster", guess)
-        return issue(tx, _added(tx, owner_name(typed)))
+        return issue(tx, _added(tx, owner_name(typed)), None, organiser)
 
 
 def _added(tx: Transaction, owner: str) -> str:
@@ -48,11 +48,15 @@ def _added(tx: Transaction, owner: str) -> str:
     return owner
 
 
-def issue(tx: Transaction, owner: str, person: int | None = None) -> str:
+def issue(tx: Transaction, owner: str, person: int | None = None, organiser: bool = False) -> str:
     """Make a token for an owner, or for one of its people. Only its hash is stored."""
-    token = f"perudo_{secrets.token_urlsafe(24)}"
-    owners.add_token(tx, owner, _hashed(token), person)
-    return token
+    secret = new_secret()
+    owners.add_token(tx, owner, hashed(secret), person, organiser)
+    return secret
+
+
+def new_secret() -> str:
+    return f"perudo_{secrets.token_urlsafe(24)}"
 
 
 def require_free(tx: Transaction, owner: str, leaving: Iterable[str] = ()) -> None:
@@ -75,7 +79,7 @@ def without_tokens(database: Database, names: Sequence[str]) -> list[str]:
 
 def recognise(tx: Transaction, secret: str) -> Token | None:
     """Give the token that this is the secret of, unless it is revoked."""
-    return owners.working_token(tx, _hashed(secret.strip()))
+    return owners.working_token(tx, hashed(secret))
 
 
 def revoke(database: Database, typed: str) -> tuple[str, int]:
@@ -119,6 +123,6 @@ def read_names(path: Path) -> list[str]:
     return names
 
 
-def _hashed(token: str) -> str:
+def hashed(secret: str) -> str:
     # A token has 192 random bits, so a fast hash is enough.
-    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+    return hashlib.sha256(secret.strip().encode(errors="replace")).hexdigest()

@@ -56,6 +56,7 @@ class Database:
     def __init__(self, target: str, create: bool = False) -> None:
         """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
         self._backend = backend_for(target)
+        self.target = target  # It may hold a password, which `name` never does.
         self.name = self._backend.name
         self.migrated = False  # from an older revision, on opening and for good
         self._locks: dict[str, Callable[[], bool]] = {}

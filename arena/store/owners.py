@@ -31,6 +31,10 @@ class Token(Struct, frozen=True):
     revoked: bool
     organiser: bool  # It opens the pages under /admin.
 
+    @property
+    def status(self) -> str:
+        return ("revoked" if self.revoked else "active") + ", organiser" * self.organiser
+
 
 _TOKENS = select(*(tokens.c[name] for name in Token.__struct_fields__))
 

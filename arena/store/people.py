@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select, update
 from arena.people import Person
 from arena.store import owners
 from arena.store.database import Transaction
-from arena.store.schema import former_owners, people, tokens
+from arena.store.schema import former_owners, people, tokens, uploads
 
 
 class Member(Struct, frozen=True):
@@ -40,7 +40,10 @@ def deserted(tx: Transaction) -> set[str]:
 
 
 def graded_owners(tx: Transaction) -> list[str]:
-    return sorted(set(owners.every(tx)) - deserted(tx))
+    """List the owners, but for the deserted ones and organisers who take no part."""
+    organisers = select(tokens.c.owner).where(tokens.c.organiser)
+    staff = tx.scalars(organisers.except_(select(people.c.owner), select(uploads.c.owner)))
+    return sorted(set(owners.every(tx)) - deserted(tx) - set(staff))
 
 
 def add(tx: Transaction, owner: str, person: Person) -> Member:

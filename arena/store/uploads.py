@@ -86,3 +86,9 @@ def refused(tx: Transaction) -> list[Refusal]:
     """List the refused entries, oldest first."""
     query = select(*(refusals.c[name] for name in Refusal.__struct_fields__))
     return [Refusal(*row) for row in tx.execute(query.order_by(refusals.c.id))]
+
+
+def every(tx: Transaction) -> list[Upload | Refusal]:
+    """List both kinds, oldest first."""
+    both: list[Upload | Refusal] = [*refused(tx), *accepted(tx)]
+    return sorted(both, key=lambda one: one.at)

@@ -9,22 +9,25 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from arena import __version__
 from arena.errors import ArenaError
 from arena.web import answers, guard
+from arena.web.admin import competitions, desk, owners
+from arena.web.finals import Finals
 from arena.web.render import STATIC
-from arena.web.routes import access, boards, bots, entering, faults, games, home
+from arena.web.routes import access, boards, bots, entering, faults, games, guide, home
 from arena.web.site import Site
 
 ROUTERS = [
     router
-    for subject in (entering, boards, bots, games, faults, home, access)
+    for subject in (entering, boards, bots, games, faults, home, access, guide)
     for router in (subject.api, subject.pages)
 ]
+ADMIN_ROUTERS = [subject.pages for subject in (desk, owners, competitions)]
 
 
-def make_app(site: Site) -> FastAPI:
+def make_app(site: Site, finals: Finals) -> FastAPI:
     # The interactive docs are left out because they load from another host.
     app = FastAPI(title="Perudo Arena", version=__version__, docs_url=None, redoc_url=None)
-    app.state.site = site
-    for router in ROUTERS:
+    app.state.site, app.state.finals = site, finals
+    for router in (*ROUTERS, *ADMIN_ROUTERS):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(guard.Gate, site)

@@ -1,5 +1,7 @@
 """What every request passes through, so that no route can forget it."""
 
+from urllib.parse import quote
+
 from fastapi import HTTPException, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -8,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena.contest.admission import TooOftenError
 from arena.errors import ArenaError
 from arena.web.answers import as_json
-from arena.web.problems import problem_of
+from arena.web.problems import problem_of, whole_problem_of
 from arena.web.site import Site
 from arena.web.visit import Visit
 
@@ -24,7 +26,7 @@ _OPEN = ("/sign-in", "/sign-out", "/sign-up", "/healthz")
 
 
 class Gate:
-    """Finds out who is asking, keeps a private site private, and adds the protective headers."""
+    """Finds out who is asking, keeps out those who may not, and adds the protective headers."""
 
     def __init__(self, app: ASGIApp, site: Site) -> None:
         self._app = app
@@ -55,19 +57,25 @@ class Gate:
     async def _admit(self, visit: Visit) -> None:
         if visit.secret:
             visit.token = await run_in_threadpool(self._site.recognise, visit.secret)
-        if self._site.settings.private and visit.path not in _OPEN:
+        if visit.is_admin:
+            visit.require_organiser()
+        elif self._site.settings.private and visit.path not in _OPEN:
             visit.require_owner()
 
 
 async def explain(request: Request, error: Exception) -> Response:
     """Answer a failed request: with JSON for a program, and with a page for a person."""
     visit: Visit = request.state.visit
-    status, problem = problem_of(error)
+    status, problem = (whole_problem_of if visit.is_admin and visit.is_organiser else problem_of)(
+        error
+    )
     is_api = visit.path.startswith("/api/") or visit.path in ("/healthz", "/openapi.json")
     if is_api and "text/html" not in request.headers.get("accept", ""):
         answer = as_json(problem, status)
     elif status == 401:
-        answer = visit.page("sign_in", status, problem=problem.error)
+        asked = f"{quote(visit.path)}?{request.url.query}".rstrip("?")
+        back = asked if request.method == "GET" else ""
+        answer = visit.page("sign_in", status, problem=problem.error, back=back)
     else:
         answer = visit.page("problem", status, problem=problem)
     answer.headers.update(getattr(error, "headers", None) or {})

@@ -9,7 +9,7 @@ from arena.contest.admission import TooOftenError
 from arena.contest.private import ForbiddenError
 from arena.contest.remote import Problem
 from arena.contest.uploads import NotAllowedError
-from arena.errors import NotFoundError, UsageError
+from arena.errors import ArenaError, MachineError, NotFoundError, UsageError
 from arena.programs.submission import CannotBuildError, RefusedError
 
 log = logging.getLogger(__name__)
@@ -43,3 +43,10 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
     if isinstance(error, CannotBuildError):
         return 503, Problem(f"{error.without_hint} That is no fault of yours; tell the organiser.")
     return 503, Problem(_OUR_FAULT)
+
+
+def whole_problem_of(error: Exception) -> tuple[int, Problem]:
+    """Do as `problem_of` does, for an organiser, from whom no cause is kept."""
+    if not isinstance(error, ArenaError):
+        return problem_of(error)
+    return 503 if isinstance(error, MachineError) else 400, Problem(str(error))

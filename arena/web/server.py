@@ -18,6 +18,7 @@ from arena.sandbox.choose import sandbox_obstacle
 from arena.settings.model import Settings
 from arena.store.database import Database
 from arena.web.app import make_app
+from arena.web.finals import Finals
 from arena.web.site import Site
 
 _GRACE_SECONDS = 10
@@ -84,8 +85,10 @@ def run(
 ) -> None:
     obstacle = sandbox_obstacle() if sandboxed else "it was turned off"
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
+    offer = find_offer(settings, refusal)
+    finals = Finals(database.target, settings.file, sandboxed)
     config = uvicorn.Config(
-        make_app(Site(database, settings, find_offer(settings, refusal), listener.root)),
+        make_app(Site(database, settings, offer, listener.root), finals),
         ssl_certfile=listener.cert,
         ssl_keyfile=listener.key,
         lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.
@@ -98,4 +101,5 @@ def run(
         note(f"Uploads are off, because the sandbox can't run: {obstacle}.")
     signals.take_hangup_for_sigterm()  # or it could land in a request, as that one's error
     note(f"Serving on {listener.url}")
-    uvicorn.Server(config).run([listener.socket])
+    with contextlib.closing(finals):
+        uvicorn.Server(config).run([listener.socket])

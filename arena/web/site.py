@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from arena.contest import tokens
+from arena.contest.office import Office
 from arena.contest.terms import Offer, Terms, terms_of
 from arena.results import profile
 from arena.results.choose import WhichLadder, choose
@@ -46,6 +47,9 @@ class Site:
             return work(self._database)
         finally:
             self._forget()
+
+    def office(self, organiser: str) -> Office:
+        return Office(self._database, organiser, self._forget)
 
     def recognise(self, secret: str) -> Token | None:
         return self.read(lambda tx: tokens.recognise(tx, secret))

@@ -32,9 +32,18 @@ class Visit:
         return self.token.owner if self.token else None
 
     @property
+    def is_organiser(self) -> bool:
+        return bool(self.token and self.token.organiser)
+
+    @property
     def path(self) -> str:
         """Give the path that was asked for, without the one that the site is under."""
         return str(self.request.scope["path"]).removeprefix(self.site.links.root)
+
+    @property
+    def is_admin(self) -> bool:
+        """Say whether the path is one for organisers."""
+        return f"{self.path}/".startswith("/admin/")
 
     @property
     def form_key(self) -> str:
@@ -46,6 +55,12 @@ class Visit:
             why = UNKNOWN_TOKEN if self.secret else "That needs a token; sign in with yours."
             raise HTTPException(401, why, _CHALLENGE)
         return self.owner
+
+    def require_organiser(self) -> str:
+        owner = self.require_owner()
+        if not self.is_organiser:
+            raise HTTPException(403, "That page needs an organiser's token.")
+        return owner
 
     def require_bearer(self) -> str:
         """Give the owner, for a change through the API. Another site could send the cookie."""
