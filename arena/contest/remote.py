@@ -1,6 +1,8 @@
 """Sends a bot to a contest's server."""
 
+import contextlib
 from pathlib import Path
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
@@ -12,11 +14,15 @@ from arena.programs.files import MOST_MB
 from arena.programs.program import pack
 from arena.programs.source import bare_name, is_packed, unpacked
 from arena.programs.submission import RefusedError, refusing
+from arena.sandbox.process import MB
 from arena.store.bots import Change
 
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS, _ASKING_SECONDS = 600, 20
 _MAX_ANSWER_BYTES = 1024 * 1024
 _CHECK = "check the address."
+_LOOK = "see on the site whether your bot was stored, and send it again if not."
+_EARLY_REFUSALS = (401, 403, 429)
+_T = TypeVar("_T")
 
 
 class Receipt(Struct, frozen=True):
@@ -35,20 +41,77 @@ class Problem(Struct, frozen=True):
     detail: str = ""  # a refused bot's traceback or output, or its compiler's
 
 
+class _Terms(Struct, frozen=True):
+    """As much of `GET /api/contest` as can refuse an upload."""
+
+    upload_mb: int
+    refusal: str | None = None
+
+
+class _Answer(Struct, frozen=True):
+    status: int
+    body: bytes
+
+    def read_as(self, kind: type[_T]) -> _T | None:
+        try:
+            return msgspec.json.decode(self.body, type=kind)
+        except (msgspec.DecodeError, ValueError):
+            return None
+
+
+class _CutOffError(ArenaError):
+    """The server was reached, and its answer was lost."""
+
+
 def send(server: str, token: str, path: Path, label: str | None) -> Receipt:
     """Upload the bot at `path`. Raises `RefusedError`, in the server's words, if it says no."""
     if urlsplit(server).scheme not in ("http", "https") or not urlsplit(server).hostname:
         raise UsageError(f"{server!r} is no server's address", "use the contest's https:// one.")
     if not (token and token.isascii() and token.isprintable()):
         raise UsageError("That is not a token", "paste the one that the organiser gave you.")
-    accepted, answer = _post(server, token, _as_one_file(path), label)
+    filename, content = _as_one_file(path)
+    form = {"files": {"file": (filename, content)}, "data": {"label": label} if label else None}
     try:
-        if accepted:
-            return msgspec.json.decode(answer, type=Receipt)
-        problem = msgspec.json.decode(answer, type=Problem)
-    except (msgspec.DecodeError, ValueError):
-        raise ArenaError(f"{server} did not answer as an arena does", _CHECK) from None
-    raise RefusedError(problem.error, detail=problem.detail)
+        return _receipt(server, _ask(server, token, "POST", "bots", _PATIENCE_SECONDS, **form))
+    except _CutOffError:
+        if reason := _lost_refusal(server, token, len(content)):
+            raise RefusedError(reason) from None
+        raise
+
+
+def _receipt(server: str, answer: _Answer) -> Receipt:
+    status = answer.status
+    if 200 <= status < 300:
+        if receipt := answer.read_as(Receipt):
+            return receipt
+    elif problem := answer.read_as(Problem):
+        raise RefusedError(problem.error, detail=problem.detail)
+    if status == 413:
+        cause = f"A proxy in front of {server} refused the upload as too large (HTTP 413)"
+        raise ArenaError(cause, "make it smaller, or ask the organiser to raise the proxy's limit.")
+    if status in (502, 503, 504):
+        cause = f"The proxy in front of {server} got no answer from the arena (HTTP {status})"
+        raise (_CutOffError if status == 502 else ArenaError)(cause, _LOOK)
+    raise ArenaError(f"{server} did not answer as an arena does (HTTP {status})", _CHECK)
+
+
+def _lost_refusal(server: str, token: str, size: int) -> str | None:
+    """Find out with small requests whether a large one was refused.
+
+    An older arena hangs up on an upload that it refuses unread, and its answer may be lost.
+    """
+    with contextlib.suppress(ArenaError):
+        answer = _ask(server, token, "GET", "contest", _ASKING_SECONDS)
+        if terms := answer.read_as(_Terms):
+            if terms.refusal:
+                return terms.refusal
+            if size > terms.upload_mb * MB:
+                return f"That is too large. A bot may take {terms.upload_mb} MB."
+            # Last, since an older arena counts it as an upload if nothing stands in its way.
+            answer = _ask(server, token, "POST", "bots", _ASKING_SECONDS)
+        if answer.status in _EARLY_REFUSALS and (problem := answer.read_as(Problem)):
+            return problem.error
+    return None
 
 
 def _as_one_file(path: Path) -> tuple[str, bytes]:
@@ -60,10 +123,8 @@ def _as_one_file(path: Path) -> tuple[str, bytes]:
     return text.one_line(name).replace('"', "_"), content
 
 
-def _post(
-    server: str, token: str, file: tuple[str, bytes], label: str | None
-) -> tuple[bool, bytes]:
-    """Return whether the server took the file, and the start of its answer."""
+def _ask(server: str, token: str, method: str, route: str, seconds: int, **form: Any) -> _Answer:
+    """Give the start of the API's answer. It is read even if the form could not all be sent."""
     import ssl  # These are slow to import, and the site needs only this module's structs.
     from urllib.request import getproxies, proxy_bypass
 
@@ -76,20 +137,23 @@ def _post(
     answer = b""
     try:
         with httpx.stream(
-            "POST",
-            f"{server.rstrip('/')}/api/bots",
-            files={"file": file},
-            data={"label": label} if label else None,
+            method,
+            f"{server.rstrip('/')}/api/{route}",
+            **form,
             headers={"Authorization": f"Bearer {token}", "Accept-Encoding": "identity"},
             follow_redirects=False,  # The token is for this server alone.
             proxy=f"http://{proxy}" if proxy and "://" not in proxy else proxy,
             trust_env=False,
             verify=ssl.create_default_context(),  # the system's authorities, or SSL_CERT_FILE
-            timeout=_PATIENCE_SECONDS,
+            timeout=seconds,
         ) as response:
             for chunk in response.iter_raw():
                 if len(answer := answer + chunk) > _MAX_ANSWER_BYTES:
                     break
+    except (httpx.ReadError, httpx.WriteError, httpx.RemoteProtocolError):
+        raise _CutOffError(f"The connection to {server} broke before it answered", _LOOK) from None
+    except (httpx.ReadTimeout, httpx.WriteTimeout):
+        raise ArenaError(f"{server} gave no answer in {seconds} seconds", _LOOK) from None
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
         raise ArenaError(f"{server} can't be reached ({error})", _CHECK) from None
-    return response.is_success, answer
+    return _Answer(response.status_code, answer)

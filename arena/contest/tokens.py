@@ -82,6 +82,11 @@ def recognise(tx: Transaction, secret: str) -> Token | None:
     return owners.working_token(tx, hashed(secret))
 
 
+def owner_of(tx: Transaction, secret: str) -> str | None:
+    """Say whose token this is, even if it is revoked. One that was erased is nobody's."""
+    return owners.token_owner(tx, _hashed(secret.strip()))
+
+
 def revoke(database: Database, typed: str) -> tuple[str, int]:
     """Revoke an owner's tokens, or one team member's. Give whose, and how many still worked."""
     with database.write() as tx:

@@ -8,10 +8,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from arena import entries, text
+from arena.contest import tokens
 from arena.contest.remote import Receipt
+from arena.contest.sender import RevokedError, Sender
 from arena.entries import Entered
 from arena.errors import ArenaError
 from arena.programs.submission import CannotBuildError, RefusedError, Submission, checked_name
@@ -23,6 +26,7 @@ from arena.store.uploads import Arrival
 from arena.store.values import now
 
 _MAX_REASON, _MAX_DETAIL = 1000, 4000
+_DISQUALIFIED = "This bot is disqualified, and a new version does not change that."
 
 
 class NotAllowedError(ArenaError):
@@ -31,6 +35,20 @@ class NotAllowedError(ArenaError):
 
 class UndecidedError(ArenaError):
     """The organiser must choose among a team's entries."""
+
+
+class Sent(Struct, frozen=True):
+    """An upload that has arrived whole."""
+
+    filename: str
+    content: IO[bytes]
+    label: str | None
+    at: str
+
+
+class Taken(Struct, frozen=True):
+    receipt: Receipt
+    version_id: int  # which outlasts a change of name
 
 
 def bot_name(owner: str, label: str | None) -> str:
@@ -45,17 +63,14 @@ def closed(settings: Settings) -> str | None:
     return None
 
 
-def receive(
-    database: Database, settings: Settings, name: str, filename: str, content: IO[bytes], at: str
-) -> Receipt:
-    """Build and try the file in the sandbox, and store it as the bot `name`, uploaded `at`."""
-    owner = owners.name_stem(name)
+def receive(database: Database, settings: Settings, sender: Sender, sent: Sent) -> Taken:
+    """Build and try the file in the sandbox, and store it as the sender's bot."""
     with database.read() as tx:
-        _require_room(tx, owner, name, settings.bots_per_owner)
+        _, name = _place(tx, sender, sent.label, settings)
     with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-        path = Path(folder, _plain(filename))
+        path = Path(folder, _plain(sent.filename))
         with path.open("wb") as file:
-            shutil.copyfileobj(content, file)
+            shutil.copyfileobj(sent.content, file)
         submission = entries.read(path, name, settings, sandboxed=True, shown_as=path.name)
     try:
         with BotRunner(settings.limits, sandboxed=True) as runner:
@@ -64,9 +79,17 @@ def receive(
         refusal.detail = "\n".join(filter(None, [refusal.detail, *submission.warnings]))
         raise
     with database.write() as tx:
-        _require_room(tx, owner, name, settings.bots_per_owner)
-        entered = accept(tx, submission, Arrival(owner=owner, at=at, by_organiser=False))
-    return Receipt(name, entered.version.number, entered.change, submission.warnings)
+        owner, name = _place(tx, sender, sent.label, settings)  # Either may have changed.
+        submission = replace(submission, name=name)
+        entered = accept(tx, submission, Arrival(owner=owner, at=sent.at, by_organiser=False))
+        warnings = submission.warnings + (_DISQUALIFIED,) * bots.find(tx, name).disqualified
+    receipt = Receipt(name, entered.version.number, entered.change, warnings)
+    return Taken(receipt, entered.version.id)
+
+
+def bot_now(tx: Transaction, taken: Taken) -> bots.Bot:
+    """Give an upload's bot as it is today, which may be at another version."""
+    return bots.find(tx, uploads.bot_name(tx, taken.version_id))
 
 
 def by_organiser(owner: str) -> Arrival:
@@ -86,6 +109,9 @@ def enter_for(database: Database, submission: Submission) -> Entered:
 
 
 def accept(tx: Transaction, submission: Submission, arrival: Arrival) -> Entered:
+    if not owners.exists(tx, arrival.owner):
+        cause = f"{arrival.owner} was renamed or erased while the entry was checked"
+        raise RefusedError(cause, "nothing was stored.")
     entered = Entered(*bots.add(tx, submission, arrival.owner))
     uploads.accept(tx, arrival, entered.version.id)
     return entered
@@ -93,15 +119,42 @@ def accept(tx: Transaction, submission: Submission, arrival: Arrival) -> Entered
 
 def refuse(database: Database, arrival: Arrival, error: ArenaError) -> None:
     """Record that an entry came and was not taken. The owner may read all that is kept."""
-    arena_failed = not isinstance(error, RefusedError | NotAllowedError)
+    with database.write() as tx:
+        _refuse(tx, arrival, error)
+
+
+def refuse_sender(database: Database, sender: Sender, arrival: Arrival, error: ArenaError) -> None:
+    """Record a refused upload under the name that its owner has by now."""
+    with database.write() as tx:
+        if owner := tokens.owner_of(tx, sender.secret):
+            _refuse(tx, replace(arrival, owner=owner), error, formerly=arrival.owner)
+        else:  # They were erased. Their team may remain, but nothing of what they sent may.
+            _refuse(tx, arrival, RevokedError())
+
+
+def _refuse(
+    tx: Transaction, arrival: Arrival, error: ArenaError, formerly: str | None = None
+) -> None:
+    arena_failed = not isinstance(error, RefusedError | NotAllowedError | RevokedError)
     # Any other failure may name the organiser's files.
     is_theirs = not arena_failed or isinstance(error, CannotBuildError | UndecidedError)
     reason = error.without_hint if arena_failed else str(error)
+    if formerly and reason.startswith((f"{formerly} ", f"{formerly}:")):
+        reason = text.with_subject(reason, formerly, arrival.owner)
     reason = text.one_line(reason, _MAX_REASON) if is_theirs else "The arena could not check it."
     detail = text.lines(error.detail)[-_MAX_DETAIL:] if isinstance(error, RefusedError) else ""
-    with database.write() as tx:
-        if owners.exists(tx, arrival.owner):  # They may have just been erased.
-            uploads.refuse(tx, arrival, reason, detail, arena_failed)
+    if owners.exists(tx, arrival.owner):  # They may have just been erased.
+        uploads.refuse(tx, arrival, reason, detail, arena_failed)
+
+
+def _place(
+    tx: Transaction, sender: Sender, label: str | None, settings: Settings
+) -> tuple[str, str]:
+    """Give the owner and the bot's name. Raises unless the sender may upload that bot now."""
+    owner = sender.require_owner(tx)
+    name = bot_name(owner, label)
+    _require_room(tx, owner, name, settings.bots_per_owner)
+    return owner, name
 
 
 def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:

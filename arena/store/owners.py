@@ -68,6 +68,11 @@ def working_token(tx: Transaction, token_hash: str) -> Token | None:
     return Token(*row) if row else None
 
 
+def token_owner(tx: Transaction, token_hash: str) -> str | None:
+    owner: str | None = tx.scalar(select(tokens.c.owner).where(tokens.c.hash == token_hash))
+    return owner
+
+
 def all_tokens(tx: Transaction) -> list[Token]:
     return [Token(*row) for row in tx.execute(_TOKENS.order_by(tokens.c.id))]
 

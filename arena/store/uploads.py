@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 from sqlalchemy import delete, insert, select, update
 
 from arena.store.database import Transaction
-from arena.store.schema import bots, refusals, uploads, versions
+from arena.store.schema import attempts, bots, refusals, uploads, versions
 
 # So many of an owner's first refusals are kept, and so many of their latest.
 KEPT_REFUSALS = 100
@@ -60,6 +60,25 @@ def refuse(tx: Transaction, arrival: Arrival, reason: str, detail: str, arena_fa
     tx.execute(insert(refusals).values(**asdict(arrival), **why, mended=False))
     if excess := tx.scalars(theirs.order_by(refusals.c.id)).all()[KEPT_REFUSALS:-KEPT_REFUSALS]:
         tx.execute(delete(refusals).where(refusals.c.id.in_(excess)))
+
+
+def attempt(tx: Transaction, owner: str, at: float) -> None:
+    tx.execute(insert(attempts).values(owner=owner, at=at))
+
+
+def attempted(tx: Transaction, owner: str) -> list[float]:
+    """Give the Unix time of each upload that counts against the owner's limit, oldest first."""
+    return list(tx.scalars(select(attempts.c.at).filter_by(owner=owner).order_by(attempts.c.at)))
+
+
+def forget_attempts(tx: Transaction, until: float) -> None:
+    tx.execute(delete(attempts).where(attempts.c.at <= until))
+
+
+def bot_name(tx: Transaction, version_id: int) -> str:
+    """Give the name that an uploaded version's bot has now."""
+    query = select(bots.c.name).join(versions).where(versions.c.id == version_id)
+    return str(tx.execute(query).scalar_one())
 
 
 def imported(tx: Transaction, owner: str) -> dict[str, int | None]:

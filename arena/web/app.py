@@ -11,6 +11,7 @@ from arena.errors import ArenaError
 from arena.web import answers, guard
 from arena.web.admin import competitions, desk, owners
 from arena.web.finals import Finals
+from arena.web.lingering import Lingering
 from arena.web.render import STATIC
 from arena.web.routes import access, boards, bots, entering, faults, games, guide, home
 from arena.web.site import Site
@@ -32,6 +33,7 @@ def make_app(site: Site, finals: Finals) -> FastAPI:
     app.mount("/static", StaticFiles(directory=STATIC))
     app.add_middleware(guard.Gate, site)
     app.add_middleware(_AsRouted, site.links.root)
+    app.add_middleware(Lingering)
     for kind in (ArenaError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, guard.explain)
     app.openapi()["components"] = answers.components()

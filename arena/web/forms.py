@@ -12,7 +12,11 @@ from starlette.datastructures import FormData
 from starlette.requests import ClientDisconnect
 
 FORM_BYTES = 16 * 1024  # all of a form but its file
-_SENDING_SECONDS = 300
+SENDING_SECONDS = 300
+
+
+class WrongKeyError(HTTPException):
+    """The form is none that this visitor was given."""
 
 
 async def same_origin(request: Request) -> None:
@@ -28,7 +32,7 @@ async def same_origin(request: Request) -> None:
 
 def require_key(key: str, form: Mapping[str, object]) -> None:
     if not hmac.compare_digest(str(form.get("key")).encode(errors="replace"), key.encode()):
-        raise HTTPException(403, "That form is out of date; reload the page and try again.")
+        raise WrongKeyError(403, "That form is out of date; reload the page and try again.")
 
 
 def require_length(request: Request, most: int = FORM_BYTES, limit: str = "") -> None:
@@ -42,9 +46,11 @@ def require_length(request: Request, most: int = FORM_BYTES, limit: str = "") ->
 
 async def read_form(request: Request, files: int) -> FormData:
     try:
-        async with asyncio.timeout(_SENDING_SECONDS):
+        async with asyncio.timeout(SENDING_SECONDS):
             return await request.form(max_files=files, max_fields=8)
-    except (TimeoutError, ClientDisconnect):
+    except ClientDisconnect:
+        raise HTTPException(408, "The form was cut off on its way; try again.") from None
+    except TimeoutError:
         raise HTTPException(408, "The form took too long to arrive; try again.") from None
     except ValueError:
         raise HTTPException(400, "The form is malformed; send multipart/form-data.") from None

@@ -2,25 +2,30 @@
 
 import asyncio
 import contextlib
+import hashlib
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import IO
 
 from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from arena.contest import uploads
+from arena.contest import admission, uploads
 from arena.contest.admission import Admission, TooOftenError
-from arena.contest.remote import Receipt
+from arena.contest.sender import Sender
+from arena.contest.uploads import Sent, Taken
 from arena.errors import ArenaError, MachineError, UsageError
 from arena.sandbox.process import MB
 from arena.settings.model import Settings
 from arena.store.database import Database
 from arena.store.uploads import Arrival
 from arena.store.values import now
-from arena.web.forms import FORM_BYTES, read_form, require_length
+from arena.web.forms import FORM_BYTES, read_form, require_key, require_length
+from arena.web.receipts import Receipts
 
 _CHECKERS = 2  # Their threads are not the pages', so no number of uploads can starve those.
+_NO_BOT = "No bot was sent; choose a file, in the field `file`."
 
 
 class Intake:
@@ -36,66 +41,109 @@ class Intake:
         self._obstacle = obstacle  # why this host can take no upload
         self._stored = stored
         self._checkers = ThreadPoolExecutor(_CHECKERS, "check")
-        self._admission = Admission(settings.uploads_per_hour)
+        self._admission = Admission()
+        self.most_bytes = settings.max_size * MB + FORM_BYTES
+        self.receipts = Receipts()
 
-    async def take(
-        self, request: Request, owner: str, vouch: Callable[[FormData], None] | None = None
-    ) -> Receipt:
+    async def take(self, request: Request, sender: Sender, form_key: str | None = None) -> Taken:
         """Read, check and store an upload, or record its refusal.
 
-        `vouch` may raise, once the form is read.
+        With `form_key` it is a browser's form, and must hold that key. A browser drops the
+        answer to every click but the last, so the same form sent meanwhile gets the same result.
         """
+        if request.headers.get("content-length") == "0":
+            # A client that lost an answer asks so, and that must not stand as a refused entry.
+            self._require_open()
+            raise HTTPException(400, _NO_BOT)
         late = bool(uploads.closed(self._settings))
-        arrival = Arrival(owner=owner, at=now(), by_organiser=False, late=late)
+        arrival = Arrival(owner=sender.owner, at=now(), by_organiser=False, late=late)
+        async with contextlib.AsyncExitStack() as held:
+            try:
+                checked = await self._begin(request, sender, form_key, arrival, held)
+            except (ArenaError, HTTPException) as error:
+                await self._turn_away(sender, arrival, error)
+                raise
+            taken = await asyncio.shield(checked)
+        self._stored()
+        return taken
+
+    async def _begin(
+        self,
+        request: Request,
+        sender: Sender,
+        form_key: str | None,
+        arrival: Arrival,
+        held: contextlib.AsyncExitStack,
+    ) -> asyncio.Future[Taken]:
+        """Read an upload, and queue its check or join it. `held` must last until that ends."""
+        if not self._admission.may_join(arrival.owner, form_key):  # The first may have been timely.
+            self._require_open()
+        require_length(request, self.most_bytes, f"A bot may take {self._settings.max_size} MB.")
+        turn = held.enter_context(self._admission.admitted(arrival.owner, form_key))
+        most = self._settings.uploads_per_hour
+        turn.counted = turn.counted or asyncio.create_task(
+            run_in_threadpool(admission.count, self._database, sender, most)
+        )
+        await asyncio.shield(turn.counted)
+        form = await read_form(request, files=1)
+        held.push_async_callback(form.close)
+        # Again, or an upload begun in time could be finished at leisure.
+        at, closed = now(), uploads.closed(self._settings)
+        if form_key:
+            require_key(form_key, form)
+        sent = _sent_in(form, arrival.owner, at)
+        contents = (sent.filename, sent.label, await run_in_threadpool(_digest, sent.content))
+        if turn.checked is None:
+            if closed:
+                raise HTTPException(403, closed)
+            queue = asyncio.get_running_loop().run_in_executor
+            turn.checked = queue(self._checkers, self._check, sender, arrival, sent)
+            turn.contents = contents
+        elif contents != turn.contents:
+            raise admission.still_busy()
+        return turn.checked
+
+    def _check(self, sender: Sender, arrival: Arrival, sent: Sent) -> Taken:
         try:
-            return await self._take(request, owner, vouch)
-        except (ArenaError, HTTPException) as error:
-            with contextlib.suppress(ArenaError):  # The database may be what failed.
-                await self._record(arrival, error)
+            return uploads.receive(self._database, self._settings, sender, sent)
+        except ArenaError as error:
+            self._record(sender, arrival, error)
             raise
 
-    async def _record(self, arrival: Arrival, error: ArenaError | HTTPException) -> None:
+    async def _turn_away(
+        self, sender: Sender, arrival: Arrival, error: ArenaError | HTTPException
+    ) -> None:
         if isinstance(error, HTTPException | TooOftenError):  # No limit holds these back.
             if not self._admission.is_news(arrival.owner):
                 return
             said = error.detail if isinstance(error, HTTPException) else str(error)
             error = MachineError(said) if self._obstacle else uploads.NotAllowedError(said)
-        await run_in_threadpool(uploads.refuse, self._database, arrival, error)
+        await run_in_threadpool(self._record, sender, arrival, error)
 
-    async def _take(
-        self, request: Request, owner: str, vouch: Callable[[FormData], None] | None
-    ) -> Receipt:
-        self._require_open()
-        most_mb = self._settings.max_size
-        require_length(request, most_mb * MB + FORM_BYTES, f"A bot may take {most_mb} MB.")
-        with self._admission.admitted(owner):
-            form = await read_form(request, files=1)
-            try:
-                if vouch:
-                    vouch(form)
-                # Again, or an upload begun in time could be finished at leisure.
-                self._require_open()
-                return await self._check(owner, form, now())
-            finally:
-                await form.close()
-
-    async def _check(self, owner: str, form: FormData, at: str) -> Receipt:
-        file, label = form.get("file"), form.get("label")
-        if not isinstance(file, UploadFile) or not file.filename:
-            raise HTTPException(400, "No bot was sent; choose a file, in the field `file`.")
-        try:
-            name = uploads.bot_name(owner, label if isinstance(label, str) else None)
-        except UsageError as error:
-            raise HTTPException(400, "That label is too long, or not plain text.") from error
-        receipt = await asyncio.get_running_loop().run_in_executor(
-            self._checkers,
-            lambda: uploads.receive(
-                self._database, self._settings, name, file.filename or "", file.file, at
-            ),
-        )
-        self._stored()
-        return receipt
+    def _record(self, sender: Sender, arrival: Arrival, error: ArenaError) -> None:
+        with contextlib.suppress(ArenaError):  # The database may be what failed.
+            uploads.refuse_sender(self._database, sender, arrival, error)
 
     def _require_open(self) -> None:
         if why := self._obstacle or uploads.closed(self._settings):
             raise HTTPException(403, why)
+
+
+def _sent_in(form: FormData, owner: str, at: str) -> Sent:
+    file, label = form.get("file"), form.get("label")
+    if not isinstance(file, UploadFile) or not file.filename:
+        raise HTTPException(400, _NO_BOT)
+    sent = Sent(file.filename, file.file, label if isinstance(label, str) else None, at)
+    try:
+        uploads.bot_name(owner, sent.label)
+    except UsageError as error:
+        raise HTTPException(400, "That label is too long, or not plain text.") from error
+    return sent
+
+
+def _digest(content: IO[bytes]) -> bytes:
+    digest = hashlib.sha256()
+    while chunk := content.read(MB):
+        digest.update(chunk)
+    content.seek(0)
+    return digest.digest()

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from arena.contest.admission import TooOftenError
 from arena.contest.private import ForbiddenError
 from arena.contest.remote import Problem
+from arena.contest.sender import RevokedError
 from arena.contest.uploads import NotAllowedError
 from arena.errors import ArenaError, MachineError, NotFoundError, UsageError
 from arena.programs.submission import CannotBuildError, RefusedError
@@ -15,6 +16,7 @@ from arena.programs.submission import CannotBuildError, RefusedError
 log = logging.getLogger(__name__)
 
 _STATUSES: dict[type[Exception], int] = {
+    RevokedError: 401,
     ForbiddenError: 403,
     UsageError: 404,  # A visitor can only misuse a name or a number.
     NotFoundError: 404,

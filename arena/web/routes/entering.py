@@ -1,11 +1,12 @@
 """How to enter: the terms, the starters and the upload."""
 
-from functools import partial
-
 from fastapi import Depends, HTTPException, Request, Response
 
-from arena.contest.remote import Receipt
+from arena.contest import uploads
+from arena.contest.remote import Problem, Receipt
+from arena.contest.sender import RevokedError, Sender
 from arena.contest.terms import Terms
+from arena.contest.uploads import Taken
 from arena.errors import ArenaError
 from arena.languages.registry import LANGUAGES
 from arena.programs.starters import starter_path
@@ -13,7 +14,6 @@ from arena.web import forms
 from arena.web.answers import SIGNED, as_file, as_json, gives, routers
 from arena.web.parameters import TheSite, TheVisit
 from arena.web.problems import problem_of
-from arena.web.visit import Visit
 
 api, pages = routers()
 
@@ -24,18 +24,33 @@ _UPLOAD = {"multipart/form-data": {"schema": {"properties": _FIELDS, "required":
 
 @pages.get("/enter")
 def enter(visit: TheVisit) -> Response:
-    return _entry_page(visit)
+    starter = starter_path("python").read_text(encoding="utf-8")
+    terms = visit.site.terms()
+    languages = [LANGUAGES[key] for key in terms.languages]
+    return visit.page("enter", starter=starter, terms=terms, languages=languages)
 
 
 @pages.post("/enter", dependencies=[Depends(forms.same_origin)])
 async def upload_by_form(request: Request, site: TheSite, visit: TheVisit) -> Response:
-    owner = visit.require_owner()
+    sender = Sender(visit.secret, visit.require_owner())
+    result: Taken | Problem
     try:
-        receipt = await site.intake.take(request, owner, partial(forms.require_key, visit.form_key))
+        result = await site.intake.take(request, sender, visit.form_key)
+    except (RevokedError, forms.WrongKeyError):
+        raise  # Its sender could not open a receipt, and to send it again can do nothing.
     except (ArenaError, HTTPException) as error:
-        status, problem = problem_of(error)
-        return _entry_page(visit, status, problem=problem)
-    return _entry_page(visit, 201, receipt=receipt)
+        _, result = problem_of(error)
+    return visit.redirect(f"/receipt?id={site.intake.receipts.keep(visit.form_key, result)}")
+
+
+@pages.get("/receipt")
+def receipt(site: TheSite, visit: TheVisit, id: str = "") -> Response:
+    visit.require_owner()
+    outcome = site.intake.receipts.find(visit.form_key, id)
+    taken = outcome.taken if outcome else None
+    bot = site.read(lambda tx: uploads.bot_now(tx, taken)) if taken else None
+    status = 200 if outcome else 404
+    return visit.page("receipt", status, outcome=outcome, bot=bot, terms=site.terms())
 
 
 @pages.get("/contest.toml")
@@ -65,12 +80,5 @@ def contest(site: TheSite) -> Response:
 )
 async def upload(request: Request, site: TheSite, visit: TheVisit) -> Response:
     """Check a bot, and store it as a new version of the one named after the token's owner."""
-    return as_json(await site.intake.take(request, visit.require_bearer()), 201)
-
-
-def _entry_page(visit: Visit, status: int = 200, **outcome: object) -> Response:
-    starter = starter_path("python").read_text(encoding="utf-8")
-    terms = visit.site.terms()
-    values = {"receipt": None, "problem": None, **outcome}
-    values |= {"terms": terms, "languages": [LANGUAGES[key] for key in terms.languages]}
-    return visit.page("enter", status, starter=starter, **values)
+    taken = await site.intake.take(request, Sender(visit.secret, visit.require_bearer()))
+    return as_json(taken.receipt, 201)
