@@ -15,7 +15,7 @@ from arena.programs.samples import sample_paths
 from arena.programs.starters import starter_path
 from arena.programs.submission import read_source
 from arena.store import bots, entrants, owners, people
-from arena.store.bots import Version
+from arena.store.bots import PrunedError, Version
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.store.values import DamagedError
@@ -38,7 +38,7 @@ class Written(Struct, frozen=True):
 class Sources(Struct, frozen=True):
     written: list[Written]
     copies: "Copies"
-    damaged: list[DamagedError]
+    damaged: list[DamagedError | PrunedError]
     files: dict[str, Mapping[str, bytes]]  # by bot
 
     def first_lines(self, bot: str, file: str, lines: tuple[int, int]) -> list[str]:
@@ -54,7 +54,7 @@ def examine_sources(
 ) -> Sources:
     """Compare the versions that a tournament graded, or else the active ones, the samples aside.
 
-    They are also written to any `folder`. One that is damaged holds up no other.
+    They are also written to any `folder`. One that is damaged or pruned holds up no other.
     """
     from arena.analysis.copies import Work, find_copies  # NumPy is slow to import.
 
@@ -78,8 +78,9 @@ def examine_sources(
     for bot, name in zip(wanted, labels, strict=True):
         owner = owners.name_stem(bot.name)
         try:
+            bots.require_files(tx, bot)
             archive = bots.archive(tx, bot.source)
-        except DamagedError as error:
+        except (DamagedError, PrunedError) as error:
             error.add_note(f"So {name} was not written.")
             damaged.append(error)
             continue

@@ -23,6 +23,7 @@ from arena.cli import (
     moderation,
     output,
     play,
+    prune,
     ratings,
     results,
     roster,
@@ -108,6 +109,6 @@ for _command in (
     *(contest.serve, contest.ladder, contest.report, backup.backup),
     *(entrants.token, roster.roster, roster.import_, entrants.uploads),
     *(grades.grades, grades.feedback, sources.sources),
-    *(moderation.rename, moderation.mute, moderation.erase),
+    *(moderation.rename, moderation.mute, moderation.erase, prune.prune),
 ):
     arena.add_command(_command)

@@ -47,6 +47,7 @@ def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -
     """Give a file's name and content: the bot's one file, or else a zip."""
     current = _theirs(tx, viewer, name).current
     version = bots.version(tx, current.name, number) if number else current
+    version.require_unpruned()
     archive = bots.archive(tx, version.source)
     content, *more = unpack(archive).values()
     if more:

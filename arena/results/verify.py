@@ -18,7 +18,7 @@ from arena.results import ratings
 from arena.results.seals import seal, seed_of
 from arena.results.stages import StagedGames
 from arena.store import bots, entrants, games, matches, reports, summaries
-from arena.store.bots import Version
+from arena.store.bots import PrunedError, Version
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.store.entrants import Entrant
@@ -36,7 +36,7 @@ def problems(
         return  # Every deal would differ, which would say nothing more.
     field = entrants.of(tx, competition)
     for bot in dict.fromkeys(entrant.version for entrant in field.values()):
-        if not _has_its_files(tx, bot):
+        if not _has_its_files(tx, competition, bot):
             yield f"The files of {bot.name} version {bot.number} are not those submitted."
     found: set[int] = set()
     planned = played = 0
@@ -61,10 +61,12 @@ def problems(
     yield from _rating_problems(tx, competition, field)
 
 
-def _has_its_files(tx: Transaction, bot: Version) -> bool:
+def _has_its_files(tx: Transaction, competition: Competition, bot: Version) -> bool:
     try:
-        for digest in {bot.program.digest, bot.source}:
+        for digest in bot.digests:
             bots.archive(tx, digest)
+    except PrunedError:  # Pruning leaves any other tournament its files.
+        return competition.is_ladder or competition.is_batch or competition.cancelled
     except DamagedError:
         return False
     return True

@@ -12,7 +12,7 @@ from arena.errors import ArenaError, Remedy, UsageError, did_you_mean
 from arena.programs.program import Program, digest_of, is_intact, pack
 from arena.programs.samples import is_sample, sample_paths
 from arena.programs.submission import RefusedError, Submission
-from arena.store import names, owners
+from arena.store import names, owners, storage
 from arena.store.database import Transaction
 from arena.store.schema import bots, contents, versions
 from arena.store.values import DamagedError, now
@@ -26,6 +26,14 @@ class ErasedError(ArenaError):
     """A bot's files are wanted, and are gone for good."""
 
 
+class PrunedError(ErasedError):
+    """A version's files are wanted, and are gone until they are submitted again."""
+
+    def __init__(self, name: str, number: int) -> None:
+        cause = f"The files of {name} version {number} were pruned"
+        super().__init__(cause, "submit the same file again to bring it back.")
+
+
 class Version(Struct, frozen=True):
     id: int
     name: str
@@ -34,10 +42,16 @@ class Version(Struct, frozen=True):
     submitted_at: str
     source: str  # the digest of what its author wrote, which is the program's unless that was built
     erased: bool = False  # Only its games are left.
+    pruned: bool = False  # Its owner no longer has its files; see `storage`.
 
-    def require_files(self) -> None:
-        if self.erased:
-            raise ErasedError(f"{self.name} was erased, so it can't play.")
+    @property
+    def digests(self) -> set[str]:
+        return {self.program.digest, self.source}
+
+    def require_unpruned(self) -> None:
+        """Raise unless its owner may have its files. The organiser goes by `require_files`."""
+        if self.pruned:
+            raise PrunedError(self.name, self.number)
 
 
 class Bot(Struct, frozen=True):
@@ -50,7 +64,8 @@ def version_from(row: Row[*tuple[Any, ...]]) -> Version:
     """Read a row with the columns of `versions` and those in `OF_A_VERSION`."""
     program = Program(row.digest, row.entry, row.filename, row.other_main)
     source = row.source or row.digest
-    return Version(row.id, row.name, row.number, program, row.submitted_at, source, row.erased)
+    marks = (row.erased, row.pruned)
+    return Version(row.id, row.name, row.number, program, row.submitted_at, source, *marks)
 
 
 def add(
@@ -91,6 +106,7 @@ def add(
                 source=source and source.digest,
             )
         )
+    tx.execute(update(versions).where(its, versions.c.number == number).values(pruned=False))
     tx.execute(
         update(bots).where(bots.c.id == bot.id).values(current_version=number, retired=False)
     )
@@ -98,7 +114,7 @@ def add(
 
 
 def _keep_files(tx: Transaction, digest: str, archive: bytes) -> None:
-    """Store them unless they are there already. This also mends a damaged copy."""
+    """Store them unless they are there already. This also mends a damaged or pruned copy."""
     stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
     if stored is None:
         tx.execute(insert(contents).values(digest=digest, archive=archive))
@@ -174,7 +190,7 @@ def erase(tx: Transaction, name: str, anonymous: str) -> None:
     for old in versions_of(tx, name):
         files = {"erased": str(old.id).encode()}  # Each version needs a digest of its own.
         _keep_files(tx, digest_of(files), pack(files))
-        blank = {"filename": old.program.entry, "other_main": None, "source": None}
+        blank = {"filename": old.program.entry, "other_main": None, "source": None, "pruned": False}
         its = update(versions).where(versions.c.id == old.id)
         tx.execute(its.values(digest=digest_of(files), **blank))
     tx.execute(
@@ -183,6 +199,7 @@ def erase(tx: Transaction, name: str, anonymous: str) -> None:
     sources = select(versions.c.source).where(versions.c.source.is_not(None))
     unused = (contents.c.digest.not_in(used) for used in (select(versions.c.digest), sources))
     tx.execute(delete(contents).where(*unused))
+    storage.release(tx)  # Another bot may have had them, and pruned them.
 
 
 def retire(tx: Transaction, name: str) -> Bot:
@@ -191,13 +208,22 @@ def retire(tx: Transaction, name: str) -> Bot:
     return bot
 
 
+def require_files(tx: Transaction, bot: Version) -> None:
+    if bot.erased:
+        raise ErasedError(f"{bot.name} was erased, so it can't play.")
+    if bot.pruned and not storage.is_stored(tx, bot.program.digest):
+        raise PrunedError(bot.name, bot.number)
+
+
 def archive(tx: Transaction, digest: str) -> bytes:
     """Give a program's files, or a source's. Raises `DamagedError` if they have changed."""
     stored = tx.scalar(select(contents.c.archive).where(contents.c.digest == digest))
     if isinstance(stored, bytes) and is_intact(stored, digest):
         return stored
     holds_it = or_(versions.c.digest == digest, versions.c.source == digest)
-    whose = select(bots.c.name, versions.c.number).join(bots).where(holds_it)
-    for name, number in tx.execute(whose.order_by(versions.c.id).limit(1)).all():
+    whose = select(bots.c.name, versions.c.number, versions.c.pruned).join(bots).where(holds_it)
+    for name, number, pruned in tx.execute(whose.order_by("pruned", versions.c.id).limit(1)).all():
+        if pruned and not stored:
+            raise PrunedError(name, number)
         raise DamagedError(f"The stored copy of {name} version {number}", "submit its file again.")
     raise ErasedError("A bot was erased just as it was about to play.")

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam, delete, func, insert, select, update
 from arena.rating.tally import Tally
 from arena.store import competitions, public, schema
 from arena.store.bots import OF_A_VERSION, Version, version_from
+from arena.store.bots import require_files as require_its_files
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 from arena.store.schema import bots, entrants, matches, rating_history, versions
@@ -88,9 +89,9 @@ def versions_in(
 
 
 def require_files(tx: Transaction, competition: Competition, numbers: Collection[int]) -> None:
-    """Raise if any of these entrants has been erased."""
+    """Raise if any of these entrants has been erased or pruned."""
     for bot in versions_in(tx, competition, numbers).values():
-        bot.require_files()
+        require_its_files(tx, bot)
 
 
 def count(tx: Transaction, competition: Competition) -> int:

@@ -43,7 +43,7 @@ class Finder(Struct, frozen=True):
                 known = bots.by_name(tx)
                 found = known[word].current if word in known else bots.numbered(tx, word)
                 if found:
-                    found.require_files()
+                    bots.require_files(tx, found)
                     archive = bots.archive(tx, found.program.digest)
                     return Contender(Submission(found.name, found.program, archive), found.number)
         samples = {default_name(path): path for path in sample_paths()}
