@@ -1,5 +1,6 @@
 """Each owner's quota, and pruning old versions to make room. Nothing is deleted unasked."""
 
+import hashlib
 from collections.abc import Collection, Mapping
 from math import ceil
 
@@ -43,6 +44,11 @@ class Pruned(Struct, frozen=True):
 
     bots: list[PrunedBot]
     file_bytes: int  # that stop counting against a quota
+
+    @property
+    def fingerprint(self) -> str:
+        going = [(bot.name, bot.versions) for bot in self.bots if bot.versions]
+        return hashlib.sha256(ascii(going).encode()).hexdigest()
 
     def __str__(self) -> str:
         count = sum(len(bot.versions) for bot in self.bots)

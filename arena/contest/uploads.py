@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from arena import entries, text
 from arena.contest import tokens
+from arena.contest import slots, storage
 from arena.contest.remote import Receipt
 from arena.contest.sender import RevokedError, Sender
 from arena.entries import Entered
@@ -81,6 +82,8 @@ def receive(database: Database, settings: Settings, sender: Sender, sent: Sent) 
     with database.write() as tx:
         owner, name = _place(tx, sender, sent.label, settings)  # Either may have changed.
         submission = replace(submission, name=name)
+        if why := storage.objection(tx, submission, settings):
+            raise NotAllowedError(*why)
         entered = accept(tx, submission, Arrival(owner=owner, at=sent.at, by_organiser=False))
         warnings = submission.warnings + (_DISQUALIFIED,) * bots.find(tx, name).disqualified
     receipt = Receipt(name, entered.version.number, entered.change, warnings)
@@ -153,19 +156,9 @@ def _place(
     """Give the owner and the bot's name. Raises unless the sender may upload that bot now."""
     owner = sender.require_owner(tx)
     name = bot_name(owner, label)
-    _require_room(tx, owner, name, settings.bots_per_owner)
+    if why := slots.objection(tx, name, settings.bots_per_owner):
+        raise NotAllowedError(*why)
     return owner, name
-
-
-def _require_room(tx: Transaction, owner: str, name: str, most: int) -> None:
-    active = [its for its, bot in bots.by_name(tx).items() if not bot.retired]
-    theirs = [its for its in active if owners.name_stem(its) == owner]
-    if name not in theirs and len(theirs) >= most:
-        raise NotAllowedError(
-            f"Each entrant may have {text.counted(most, 'bot')}, and you have "
-            f"{text.listed(theirs)}",
-            "upload under the same name to replace one.",
-        )
 
 
 def _plain(filename: str) -> str:

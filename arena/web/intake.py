@@ -11,8 +11,8 @@ from fastapi import HTTPException, Request
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 
-from arena.contest import admission, uploads
-from arena.contest.admission import Admission, TooOftenError
+from arena.contest import admission, switching, uploads
+from arena.contest.admission import Admission, TooOftenError, Turn
 from arena.contest.sender import Sender
 from arena.contest.uploads import Sent, Taken
 from arena.errors import ArenaError, MachineError, UsageError
@@ -67,6 +67,24 @@ class Intake:
         self._stored()
         return taken
 
+    async def take_again(
+        self, sender: Sender, name: str, version: int | None, form_key: str | None = None
+    ) -> Taken:
+        """Make a stored version active, within the limits and in the queue of any upload."""
+        self._require_open()
+        asked = (self._database, self._settings, sender, name, version, now())
+        with self._admission.admitted(sender.token.owner, form_key) as turn:
+            await self._count(turn, sender)
+            if turn.checked is None:
+                queue = asyncio.get_running_loop().run_in_executor
+                turn.checked = queue(self._checkers, switching.activate, *asked)
+                turn.contents = (name, version)
+            elif turn.contents != (name, version):
+                raise admission.still_busy()
+            taken = await asyncio.shield(turn.checked)
+        self._stored()
+        return taken
+
     async def _begin(
         self,
         request: Request,
@@ -80,11 +98,7 @@ class Intake:
             self._require_open()
         require_length(request, self.most_bytes, f"A bot may take {self._settings.max_size} MB.")
         turn = held.enter_context(self._admission.admitted(arrival.owner, form_key))
-        most = self._settings.uploads_per_hour
-        turn.counted = turn.counted or asyncio.create_task(
-            run_in_threadpool(admission.count, self._database, sender, most)
-        )
-        await asyncio.shield(turn.counted)
+        await self._count(turn, sender)
         form = await read_form(request, files=1)
         held.push_async_callback(form.close)
         # Again, or an upload begun in time could be finished at leisure.
@@ -102,6 +116,13 @@ class Intake:
         elif contents != turn.contents:
             raise admission.still_busy()
         return turn.checked
+
+    async def _count(self, turn: Turn, sender: Sender) -> None:
+        most = self._settings.uploads_per_hour
+        turn.counted = turn.counted or asyncio.create_task(
+            run_in_threadpool(admission.count, self._database, sender, most)
+        )
+        await asyncio.shield(turn.counted)
 
     def _check(self, sender: Sender, arrival: Arrival, sent: Sent) -> Taken:
         try:

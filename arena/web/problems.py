@@ -12,6 +12,7 @@ from arena.contest.sender import RevokedError
 from arena.contest.uploads import NotAllowedError
 from arena.errors import ArenaError, MachineError, NotFoundError, UsageError
 from arena.programs.submission import CannotBuildError, RefusedError
+from arena.store.bots import PrunedError
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +22,7 @@ _STATUSES: dict[type[Exception], int] = {
     UsageError: 404,  # A visitor can only misuse a name or a number.
     NotFoundError: 404,
     NotAllowedError: 409,
+    PrunedError: 410,
     RefusedError: 422,
     TooOftenError: 429,
 }
