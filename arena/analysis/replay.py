@@ -5,8 +5,7 @@ from msgspec.structs import replace
 
 from arena.perudo import words
 from arena.perudo.bidding import chance, count_face
-from arena.perudo.moves import ForfeitEnd, Hand, Round
-from arena.perudo.options import describe_rules
+from arena.perudo.moves import FaultKind, ForfeitEnd, Hand, Round
 from arena.records import GameRecord
 
 
@@ -17,6 +16,8 @@ class ShownMove(Struct, frozen=True):
     quantity: int | None = None
     face: int | None = None
     odds: list[float] = []  # by seat: the chance that a bid holds, going by that seat's dice
+    likely: list[str] = []  # the same in words, such as "31%"
+    fault: FaultKind | None = None
 
 
 class ShownRound(Struct, frozen=True):
@@ -26,16 +27,7 @@ class ShownRound(Struct, frozen=True):
     moves: list[ShownMove]
     loser: int | None
     verdict: str
-
-
-class Replay(Struct, frozen=True):
-    id: int
-    tournament: int
-    rules: str
-    bots: tuple[str, ...]
-    versions: tuple[int, ...]
-    places: tuple[int, ...]
-    rounds: list[ShownRound]
+    title: str  # "Round 1" for the first
 
 
 def public(record: GameRecord) -> GameRecord:
@@ -47,14 +39,8 @@ def public(record: GameRecord) -> GameRecord:
     return replace(record, rounds=tuple(rounds))
 
 
-def replay_of(record: GameRecord) -> Replay:
-    return Replay(
-        *(record.id, record.tournament, describe_rules(record.rules)),
-        bots=record.bots,
-        versions=record.versions,
-        places=record.places,
-        rounds=[_shown(one, record) for one in record.rounds],
-    )
+def shown_rounds(record: GameRecord) -> list[ShownRound]:
+    return [_shown(one, record) for one in record.rounds]
 
 
 def _shown(finished: Round, record: GameRecord) -> ShownRound:
@@ -63,10 +49,12 @@ def _shown(finished: Round, record: GameRecord) -> ShownRound:
     total = sum(map(len, hands))
     moves = []
     for bid in finished.bids:
-        odds = [round(chance(bid.quantity, bid.face, hand, total, palifico), 3) for hand in hands]
-        moves.append(ShownMove(bid.seat, words.told(bid), bid.say, bid.quantity, bid.face, odds))
+        exact = [chance(bid.quantity, bid.face, hand, total, palifico) for hand in hands]
+        odds, likely = [round(one, 3) for one in exact], [words.odds(one) for one in exact]
+        told = words.told(bid)
+        moves.append(ShownMove(bid.seat, told, bid.say, bid.quantity, bid.face, odds, likely))
     if isinstance(end, ForfeitEnd):
-        moves.append(ShownMove(end.seat, f"forfeits ({end.fault})", None))
+        moves.append(ShownMove(end.seat, f"forfeits ({end.fault})", None, fault=end.fault))
         counting = [[False] * len(hand) for hand in hands]
     else:
         moves.append(ShownMove(end.seat, end.type, end.say))
@@ -74,4 +62,5 @@ def _shown(finished: Round, record: GameRecord) -> ShownRound:
         counting = [[bool(count_face([(die,)], face, palifico)) for die in hand] for hand in hands]
     loser = end.seat if isinstance(end, ForfeitEnd) else end.loser
     verdict = words.verdict(finished, record.bots, record.rules.dice)
-    return ShownRound(palifico, hands, counting, moves, loser, verdict)
+    title = words.round_name(finished.round).capitalize()
+    return ShownRound(palifico, hands, counting, moves, loser, verdict, title)

@@ -7,6 +7,7 @@ import click
 from arena import text
 from arena.analysis.collusion.findings import Pair, Report
 from arena.cli import options, output
+from arena.perudo import words
 from arena.results.choose import WhichLadder, choose
 from arena.results.collusion import examine
 
@@ -77,12 +78,12 @@ def _print_case(pair: Pair, needed: float) -> None:
         _print_item(favour.kind.capitalize(), favour.evidence)
     _print_item("Worth", *(worth.in_words(pair.shared_games) for worth in pair.worth))
     moments = zip(pair.games, pair.rounds, strict=True)
-    _print_item("Watch", *(f"game {game}, round {number}" for game, number in moments))
+    _print_item("Watch", *(f"game {game}, {words.round_name(at)}" for game, at in moments))
 
 
 def _print_item(label: str, *paragraphs: str) -> None:
     wrapper = textwrap.TextWrapper(80 - _INDENT, break_on_hyphens=False, break_long_words=False)
-    lines = (line for words in paragraphs for line in wrapper.wrap(text.one_line(words)))
+    lines = (line for one in paragraphs for line in wrapper.wrap(text.one_line(one)))
     for at, line in enumerate(lines):
         output.say(f"  {'' if at else label}".ljust(_INDENT) + line)
 

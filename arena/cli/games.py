@@ -81,7 +81,8 @@ def replay(game: str) -> None:
       arena replay 17
       arena replay games.jsonl:17
     """
-    story.tell(sources.match_up_to(game, options.database)[-1])
+    record = sources.match_up_to(game, options.database)[-1]
+    story.tell(record, sources.competition_of(game, options.database))
 
 
 @click.command()
@@ -93,7 +94,7 @@ def replay(game: str) -> None:
 def logs(
     bot: str, number: int | None, ladder: WhichLadder, match: int | None, everything: bool
 ) -> None:
-    """Show a bot's faults and what it printed.
+    """Show a bot's distinct faults and what it printed.
 
     \b
     Example:
@@ -116,15 +117,18 @@ def logs(
     )
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in totals.faults.items())
     output.say(f"{text.counted(faults, 'fault')}: {kinds}." if faults else "No faults.")
-    for fault in log.faults:
+    for same in log.faults:
+        fault = same.first
         output.say()
         output.say(f"Game {fault.game}, {fault.kind}: {fault.message}")
         output.quote(fault.detail)
+        if same.count > 1:
+            output.say(f"The same fault cost it {text.counted(same.count - 1, 'more game')}.")
     for its_match, printed in log.output:
         output.say()
         output.say(f"Output in match {its_match}:")
         output.quote(printed)
-    if limit and max(faults, totals.matches_with_output) > limit:
+    if limit and (faults > len(log.faults) or totals.matches_with_output > limit):
         output.note("There is more; add --all, or --match N.")
 
 

@@ -17,8 +17,10 @@ _FACES = "⚀⚁⚂⚃⚄⚅"
 _WIDEST_NAME = 24
 
 
-def tell(record: GameRecord) -> None:
-    where = f" of tournament {record.tournament}" if record.tournament else ""
+def tell(record: GameRecord, competition: str | None) -> None:
+    """Tell a game. One from a file has no `competition`, but may have a tournament's number."""
+    competition = competition or (f"tournament {record.tournament}" if record.tournament else None)
+    where = f" of {competition}" if competition else ""
     output.say(
         f"Game {record.id}{where}: match {record.match}, "
         f"deal {record.deal}, {describe_rules(record.rules)}"
@@ -31,8 +33,10 @@ def tell(record: GameRecord) -> None:
 
 class Story:
     def __init__(self, names: Sequence[str], most_dice: int) -> None:
-        self._names = [text.one_line(name, _WIDEST_NAME) for name in names]
-        self._width = max(map(cell_len, self._names))
+        self._names = [text.one_line(name) for name in names]
+        short = [output.shortened(name, _WIDEST_NAME) for name in self._names]
+        self._labels = short if len(set(short)) == len(set(names)) else self._names
+        self._width = max(map(cell_len, self._labels))
         self._most_dice = most_dice
         self._console = output.console()
 
@@ -46,24 +50,26 @@ class Story:
 
     def opening(self, number: int, total_dice: int, palifico: bool) -> None:
         self._print("")
+        title = words.round_name(number).capitalize()
         remark = ", palifico: aces are not wild" if palifico else ""
-        self._print(Text(f"Round {number}: {total_dice} dice{remark}", "bold"))
+        self._print(Text(f"{title}: {total_dice} dice{remark}", "bold"))
 
     def own_hand(self, hand: Hand, dice_counts: Sequence[int]) -> None:
-        counts = zip(self._names, dice_counts, strict=True)
+        counts = zip(self._labels, dice_counts, strict=True)
         self._print(f"  Dice: {', '.join(f'{name} {count}' for name, count in counts if count)}")
         self._print(Text.assemble("  You hold ", self.dice(hand)))
 
     def bid(self, bid: PlacedBid, odds: float | None) -> None:
         claim = f"bids {words.bid(bid.quantity, bid.face)}"
-        line = claim if odds is None else f"{claim:<15} {odds:4.0%} likely"
+        line = claim if odds is None else f"{claim:<15} {words.odds(odds):>4} likely"
         self._by(bid.seat, Text(line), bid.say)
 
     def reveal(self, finished: Round) -> None:
         end = finished.end
         if isinstance(end, ForfeitEnd):
             self._by(end.seat, Text(f"forfeits ({end.fault})", "bold red"))
-            self._print(f"  {text.one_line(end.message or '')}")
+            if end.message:
+                self._print(f"  {text.one_line(end.message)}")
             face = None
         else:
             self._by(end.seat, Text(f"calls {end.type}!", "bold"), end.say)
@@ -71,8 +77,7 @@ class Story:
         for seat, hand in enumerate(finished.hands):
             if hand:
                 self._by(seat, self.dice(hand, face, finished.palifico))
-        if not isinstance(end, ForfeitEnd):
-            self._print(f"  {words.verdict(finished, self._names, self._most_dice)}")
+        self._print(f"  {words.verdict(finished, self._names, self._most_dice)}")
 
     def ending(self, places: Sequence[int]) -> None:
         order = [self._names[seat] for _, seat in sorted((p, at) for at, p in enumerate(places))]
@@ -94,7 +99,7 @@ class Story:
         return shown
 
     def _by(self, seat: int, what: Text, remark: str | None = None) -> None:
-        line = Text.assemble(f"  {set_cell_size(self._names[seat], self._width)}  ", what)
+        line = Text.assemble(f"  {set_cell_size(self._labels[seat], self._width)}  ", what)
         if remark:
             line.append(f'  "{text.one_line(remark)}"', "italic")
         self._print(line)

@@ -125,8 +125,8 @@ def debug(path: Path, game: str, seat: str | None) -> None:
 def _show(turn: Replayed) -> None:
     view = turn.view
     facing = f"after {words.told(view.bid)}" if view.bid else "to open"
-    hand = " ".join(map(str, sorted(view.dice)))
-    output.say(f"Game {turn.game.id}, round {view.round}, holding {hand}, {facing}:")
+    when, hand = words.round_name(view.round), " ".join(map(str, sorted(view.dice)))
+    output.say(f"Game {turn.game.id}, {when}, holding {hand}, {facing}:")
     output.say(f"  the record has {words.told(turn.recorded) if turn.recorded else 'a forfeit'}")
     output.say(f"  your file {f'plays {words.told(turn.move)}' if turn.move else turn.failure}")
     output.quote(turn.traceback)
@@ -165,6 +165,7 @@ def stats(bot: str, file: str | None, number: int | None, ladder: WhichLadder, f
     source = f"{file}:" if file else ""
     for call in found.costliest_calls:
         output.say(
-            f"  {words.bid(call.quantity, call.face)}, {call.chance:.0%} likely, with "
-            f"{call.dice} left: round {call.round} of `arena replay {source}{call.game}`"
+            f"  {words.bid(call.quantity, call.face)}, {words.odds(call.chance)} likely, with "
+            f"{call.dice} left: {words.round_name(call.round)} "
+            f"of `arena replay {source}{call.game}`"
         )

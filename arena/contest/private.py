@@ -1,46 +1,51 @@
 """What only a bot's owner may see: its source, its faults and its output."""
 
-from itertools import islice
 from pathlib import PurePosixPath
 
-from msgspec import Struct
-
-from arena.errors import ArenaError
+from arena.errors import ArenaError, NotFoundError, Remedy
 from arena.programs import notebook
 from arena.programs.program import unpack
-from arena.store import bots, matches, owners, reports
+from arena.results import faults
+from arena.results.faults import Logs
+from arena.results.history import History
+from arena.store import bots, games, owners
+from arena.store.competitions import Competition
 from arena.store.database import Transaction
-from arena.store.reports import StoredFault
-
-_MATCHES = 50  # the latest, in which to look for output
-_SHOWN = 3
 
 
 class ForbiddenError(ArenaError):
     pass
 
 
-class Logs(Struct, frozen=True):
-    """A bot's latest faults and output. Its fields are public."""
-
-    faults: list[StoredFault]
-    output: list[str]  # one for each match
-
-
 def owns(viewer: str | None, bot: str) -> bool:
     return viewer == owners.name_stem(bot)
 
 
-def logs(tx: Transaction, viewer: str | None, name: str) -> Logs:
+def logs(
+    tx: Transaction,
+    viewer: str | None,
+    name: str,
+    version: int | None = None,
+    competition: Competition | None = None,
+) -> Logs:
+    return faults.of_version(tx, _theirs(tx, viewer, name).current.name, version, competition)
+
+
+def seats_in(tx: Transaction, viewer: str | None, game: int) -> list[Logs]:
+    """Give the logs of each seat in a game that is the viewer's."""
+    seated = enumerate(History(tx).seated(games.match_with(tx, game)))
+    return [faults.of_seat(tx, game, at) for at, one in seated if owns(viewer, one.version.name)]
+
+
+def game_logs(
+    tx: Transaction, viewer: str | None, name: str, game: int, version: int | None
+) -> Logs:
     name = _theirs(tx, viewer, name).current.name
-    faults: list[StoredFault] = []
-    for match, entrant in matches.latest_of(tx, name, faulty=True):
-        faults += [fault for fault in reports.faults_in(tx, match) if fault.entrant == entrant]
-        if len(faults) >= _SHOWN:
-            break
-    recent = islice(matches.latest_of(tx, name), _MATCHES)
-    printed = filter(None, (reports.output_in(tx, match, entrant) for match, entrant in recent))
-    return Logs(faults[:_SHOWN], list(islice(printed, _SHOWN)))
+    its = [one for one in seats_in(tx, viewer, game) if one.name == name]
+    if not (its := [one for one in its if version in (None, one.version)]):
+        who = f"Version {version} of {name}" if version else name
+        raise NotFoundError(f"{who} did not play in game {game}", Remedy.LIST_GAMES)
+    return max(its, key=lambda one: one.forfeits)  # A bot may face itself.
 
 
 def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -> tuple[str, bytes]:

@@ -168,7 +168,7 @@ class Game:
         if self._players_in == 2:
             return "with two players left"
         if self.round >= CALZA_ROUNDS:
-            return f"from round {CALZA_ROUNDS} on"
+            return f"from {words.round_name(CALZA_ROUNDS)} on"
         return None
 
     def _explain_bid(self, quantity: int, face: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import json
 
+from arena.perudo import words
 from arena.perudo.game import Game, IllegalMoveError
 from arena.perudo.moves import Bid, Calza, Dudo, DudoEnd, ForfeitEnd, Hand, Move, Round
 from arena.perudo.rules import FACES
@@ -25,7 +26,7 @@ class RecordedDeal:
     def hands(self, round_number: int, dice_counts: tuple[int, ...]) -> tuple[Hand, ...]:
         hands = self._rounds[round_number].hands
         if tuple(map(len, hands)) != dice_counts or not set().union(*hands) <= set(FACES):
-            raise ValueError(f"No roll could give the dice of round {round_number}.")
+            raise ValueError(f"No roll could give the dice of {words.round_name(round_number)}.")
         return hands
 
     def seed(self, seat: int) -> int:
@@ -55,12 +56,12 @@ def flaw(game: Game, rounds: Sequence[Round]) -> str | None:
         if game.over:
             return "it goes on after it was won"
         if recorded.hands != game.hands:
-            return f"the dice of round {number} are not the seed's"
+            return f"the dice of {words.round_name(number)} are not the seed's"
         try:
             list(replay(game, recorded))
         except IllegalMoveError:
-            return f"round {number} holds an illegal move"
+            return f"{words.round_name(number)} holds an illegal move"
         # Bids compare by quantity and face alone, so rounds are compared as they are written.
         if json.encode(game.rounds[-1]) != json.encode(recorded):
-            return f"round {number} is not as the rules judge it"
+            return f"{words.round_name(number)} is not as the rules judge it"
     return None if game.over else "it stops before it is won"

@@ -1,4 +1,4 @@
-"""Bids as people say them."""
+"""Bids, odds and rounds as people say them."""
 
 import re
 from collections.abc import Sequence
@@ -38,6 +38,16 @@ def told(move: Move | PlacedBid) -> str:
     if isinstance(move, Bid | PlacedBid):
         return bid(move.quantity, move.face)
     return "dudo" if isinstance(move, Dudo) else "calza"
+
+
+def odds(chance: float) -> str:
+    """Write the chance that a bid holds, which must not have been rounded before."""
+    return f"{chance:.0%}"
+
+
+def round_name(index: int) -> str:
+    """Name a round. People count them from 1, and records and views from 0."""
+    return f"round {index + 1}"
 
 
 def verdict(finished: Round, names: Sequence[str], most_dice: int) -> str:

@@ -10,14 +10,15 @@ from arena import seeds
 from arena.analysis.style import Stats, study
 from arena.errors import ArenaError, Remedy
 from arena.records import GameRecord, unpack_play, without_remarks
+from arena.results.causes import Repeats, distinct
 from arena.store import bots, competitions, entrants, games, matches, owners, public, reports
 from arena.store.bots import Version
-from arena.store.competitions import Competition
+from arena.store.competitions import Competition, Origin
 from arena.store.database import Transaction
 from arena.store.entrants import Entrant
 from arena.store.games import StoredGame
 from arena.store.matches import StoredMatch
-from arena.store.reports import StoredFault, Totals
+from arena.store.reports import Totals
 from arena.store.values import DamagedError
 
 RECENT_GAMES = 400
@@ -45,7 +46,7 @@ class Located(Struct, frozen=True):
 
 class BotLog(Struct, frozen=True):
     totals: Totals
-    faults: list[StoredFault]
+    faults: list[Repeats]
     output: list[tuple[int, str]]  # by match
 
 
@@ -65,6 +66,9 @@ class History:
     def game(self, game_id: int) -> GameRecord:
         stored = games.of(self._tx, games.match_with(self._tx, game_id))
         return self.record(next(game for game in stored if game.id == game_id))
+
+    def origin_of(self, game_id: int) -> Origin:
+        return self._competition(games.match_with(self._tx, game_id).competition_id).origin
 
     def records(
         self,
@@ -146,10 +150,12 @@ class History:
         )
 
     def log(self, where: Located, match: int | None, limit: int | None) -> BotLog:
+        """Give each distinct fault and the output of `limit` matches, or with none, everything."""
         tx, competition, entrant = self._tx, where.competition, where.entrant
+        faults = reports.faults_of(tx, competition, entrant, None, match)
         return BotLog(
             totals=reports.totals_of(tx, competition, entrant),
-            faults=reports.faults_of(tx, competition, entrant, limit, match),
+            faults=distinct(faults) if limit else [Repeats(one, 1, [one.game]) for one in faults],
             output=list(reports.output_of(tx, competition, entrant, limit, match)),
         )
 

@@ -1,7 +1,10 @@
 """What the referee reported of each seat: its faults, its output, its time and its memory."""
 
+import heapq
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
+from itertools import starmap
+from operator import attrgetter
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, select, update
@@ -36,6 +39,7 @@ class Totals(Struct, frozen=True):
 _FAULTS = select(faults.c.game_id, *(faults.c[name] for name in StoredFault.__struct_fields__[1:]))
 _FAULTS = _FAULTS.order_by(faults.c.game_id, faults.c.seat)
 _FAULTS_BY_MATCH = faults.join(games).join(matches)
+_FAULTS_AT_ONCE = 500
 
 
 def faults_in(tx: Transaction, match: StoredMatch) -> list[StoredFault]:
@@ -48,6 +52,22 @@ def faults_of(
 ) -> list[StoredFault]:
     query = _FAULTS.select_from(_FAULTS_BY_MATCH).where(*_faults_by(competition, entrant, match))
     return [StoredFault(*row) for row in tx.execute(query.limit(limit))]
+
+
+def latest_faults(
+    tx: Transaction, places: Mapping[int, int], only: Competition | None
+) -> Iterator[StoredFault]:
+    """Give the faults of an entrant in each competition, by that one's id, the newest first."""
+
+    def there(competition_id: int, entrant: int) -> Iterator[StoredFault]:
+        query = _FAULTS.filter_by(competition_id=competition_id, entrant=entrant)
+        if only and only.is_batch:
+            query = query.select_from(_FAULTS_BY_MATCH).where(*within(only))
+        query = query.order_by(None).order_by(faults.c.game_id.desc())
+        # Tracebacks are long, so only so many are held at a time.
+        return starmap(StoredFault, tx.execute(query.execution_options(yield_per=_FAULTS_AT_ONCE)))
+
+    return heapq.merge(*starmap(there, places.items()), key=attrgetter("game"), reverse=True)
 
 
 def output_of(

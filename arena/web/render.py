@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import jinja2
+import msgspec
 
 from arena import text
 from arena.perudo import words
@@ -39,6 +40,9 @@ class Renderer:
             "moment": lambda at: f"{at[:10]} {at[11:16]} UTC",
             "counted": text.counted,
             "chance": text.chance,
+            "odds": words.odds,
+            "round_name": words.round_name,
+            "builtins": msgspec.to_builtins,
             "listed": text.listed,
             "line": text.one_line,
             "lines": text.lines,

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
-import msgspec
-
 from arena import lab
 from arena.analysis import replay
 from arena.classroom.feedback import feedback
 from arena.classroom.folders import new_folder, require_empty
 from arena.classroom.grades import Grade
+from arena.contest import private
 from arena.errors import Remedy, UsageError
 from arena.results import course, profile
 from arena.results.history import History
 from arena.results.leaderboard import leaderboard
+from arena.results.replays import replay_of
 from arena.store import entrants, public
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -55,7 +55,7 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
     for stage, at, tie, games in ties:
         name = links.tie(board.competition.number, stage.number, at)
         write(name, "tie", board=board, stage=stage, tie=tie, games=games)
-    write.replays(history, chosen)
+    write.replays(tx, chosen)
     return folder / links.home
 
 
@@ -67,7 +67,7 @@ def write_feedback(
         raise UsageError("There is nobody to give feedback to", Remedy.ADD_ROSTER)
     require_empty(parent)
     public.restrict(tx, showing=competition.id)
-    history, ranked = History(tx), sum(bool(grade.standing) for grade in found)
+    ranked = sum(bool(grade.standing) for grade in found)
     opponents = entrants.versions_in(tx, competition, entrants.fixed(tx, competition)).values()
     shared = {
         "competition": competition,
@@ -80,7 +80,7 @@ def write_feedback(
         links = DiskLinks({}, told.replays)
         write = _Writer(folder, links)
         write(links.home, "feedback", told=told, **shared)
-        write.replays(history, told.replays)
+        write.replays(tx, told.replays, grade.owner)
         yield folder
 
 
@@ -97,11 +97,12 @@ class _Writer:
         page = self.renderer.render(template, **values)
         (self._folder / str(name)).write_text(page, encoding="utf-8")
 
-    def replays(self, history: History, games: Iterable[int]) -> None:
+    def replays(self, tx: Transaction, games: Iterable[int], owner: str | None = None) -> None:
+        history = History(tx)
         for game in games:
             match = [replay.public(record) for record in history.match_up_to(game)]
-            shown = msgspec.to_builtins(replay.replay_of(match[-1]))
-            self(self._links.game(game), "game", game=shown)
+            yours = private.seats_in(tx, owner, game)
+            self(self._links.game(game), "game", game=replay_of(history, game), yours=yours)
             lab.write_games(self._folder / self._links.download(game), match)
 
 

@@ -19,13 +19,7 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
 
     A file alone means its last game.
     """
-    path, number = word, None
-    if not os.path.isfile(word):
-        path, _, typed = word.rpartition(":")
-        try:
-            number = text.parse_id(typed)
-        except ValueError:
-            raise UsageError(f"{word!r} is no game", "give an id, FILE or FILE:ID.") from None
+    path, number = _file_and_id(word)
     if not path and number is not None:
         with open_database().read() as tx:
             return History(tx).match_up_to(number)
@@ -40,6 +34,26 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
     its_match = (wanted.tournament, wanted.match, wanted.bots)
     nearby = games[max(end - 1 - wanted.game, 0) : end]
     return [game for game in nearby if (game.tournament, game.match, game.bots) == its_match]
+
+
+def competition_of(word: str, open_database: Callable[[], Database]) -> str | None:
+    """Name the competition of the game that `match_up_to` gives, unless that is in a file."""
+    path, number = _file_and_id(word)
+    if path or number is None:
+        return None
+    with open_database().read() as tx:
+        title = History(tx).origin_of(number).title
+    return title[0].lower() + title[1:]
+
+
+def _file_and_id(word: str) -> tuple[str, int | None]:
+    if os.path.isfile(word):
+        return word, None
+    path, _, typed = word.rpartition(":")
+    try:
+        return path, text.parse_id(typed)
+    except ValueError:
+        raise UsageError(f"{word!r} is no game", "give an id, FILE or FILE:ID.") from None
 
 
 def read_file(path: str) -> list[GameRecord]:

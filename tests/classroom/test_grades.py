@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arena.classroom.feedback import distinct
+from arena.results.causes import distinct
 from tests.classroom.sheets import POINTS_COLUMN, canvas_gradebook, column_of, student
 from tests.support import SEED, on_turn, play, write_bot
 

@@ -46,7 +46,7 @@ def test_a_pair_is_found_told_and_still_shown_once_disqualified(arena):
     printed = arena("collusion").stdout
     assert printed.startswith("Tournament 1: 1 of 6 pairs flagged, in 120 games\n")
     assert f"boss and {FEEDER}: a score of" in printed
-    assert f"game {pair['games'][0]}, round {pair['rounds'][0]}" in printed
+    assert f"game {pair['games'][0]}, round {pair['rounds'][0] + 1}" in printed
     assert "Disqualified, and examined all the same: boss." in printed
     assert "too few shared games" in " ".join(printed.split())
 

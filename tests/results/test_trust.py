@@ -81,7 +81,7 @@ def first_bid(**changes):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        (first_round(lambda one: replace(one, hands=one.hands[::-1])), "the dice of round 0"),
+        (first_round(lambda one: replace(one, hands=one.hands[::-1])), "the dice of round 1"),
         (
             first_round(lambda one: replace(one, end=replace(one.end, count=99))),
             "as the rules judge",

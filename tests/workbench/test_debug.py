@@ -89,9 +89,8 @@ def test_stats_add_up(played):
     assert (bot["games"], stats["field"]["games"], bot["forfeits"]) == (15, 30, 3)
     assert bot["move_seconds"] > 0
     call = stats["costliest_calls"][0]
-    assert (
-        f"round {call['round']} of `arena replay {call['game']}`" in played("stats", "moody").stdout
-    )
+    where = f"round {call['round'] + 1} of `arena replay {call['game']}`"
+    assert where in played("stats", "moody").stdout
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,12 @@
 """One game: its replay and its record."""
 
-import msgspec
 from fastapi import Response
 
 from arena.analysis import replay
+from arena.contest import private
 from arena.records import GameRecord
 from arena.results.history import History
+from arena.results.replays import Replay, replay_of
 from arena.web.answers import as_file, as_json, gives, routers
 from arena.web.parameters import Id, TheSite, TheVisit
 
@@ -14,8 +15,9 @@ api, pages = routers()
 
 @pages.get("/games/{number}")
 def game(site: TheSite, visit: TheVisit, number: Id) -> Response:
-    shown = replay.replay_of(site.read(lambda tx: History(tx).game(number)))
-    return visit.page("game", game=msgspec.to_builtins(shown))
+    shown = site.read(lambda tx: replay_of(History(tx), number))
+    yours = site.read(lambda tx: private.seats_in(tx, visit.owner, number)) if visit.owner else []
+    return visit.page("game", game=shown, yours=yours)
 
 
 @pages.get("/games/{number}/download")
@@ -31,7 +33,7 @@ def game_record(site: TheSite, game: Id) -> Response:
     return as_json(replay.public(site.read(lambda tx: History(tx).game(game))))
 
 
-@api.get("/games/{game}/replay", responses=gives(replay.Replay))
+@api.get("/games/{game}/replay", responses=gives(Replay))
 def game_replay(site: TheSite, game: Id) -> Response:
     """A game with its odds and verdicts."""
-    return as_json(replay.replay_of(site.read(lambda tx: History(tx).game(game))))
+    return as_json(site.read(lambda tx: replay_of(History(tx), game)))

@@ -7,7 +7,12 @@ const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 
 const MOVE_MS = 1100;
 const REVEAL_MS = 3000;
 const RING_SEATS = 6;
-const narrow = matchMedia("(max-width: 46rem)");
+const RING_NAME = 56; // characters, beyond which a seat would reach into the next
+// Safari allows 100 changes of address in 30 seconds. These come to 90 at most.
+const ADDRESS_BURST = 30;
+const ADDRESS_MS = 500;
+const small = matchMedia("(max-width: 50rem), (max-height: 40rem)");
+const fitsRing = game.bots.length <= RING_SEATS && game.bots.every((name) => name.length <= RING_NAME);
 
 // A frame is a round with its first `made` moves. Each round ends with its cups lifted.
 const frames = game.rounds.flatMap((round, number) => [
@@ -16,6 +21,8 @@ const frames = game.rounds.flatMap((round, number) => [
 ]);
 let at = 0;
 let timer = null;
+let addressTimer = null;
+let addressDue = 0; // when the changes so far will have been paid for
 
 function element(tag, className, ...children) {
   const made = document.createElement(tag);
@@ -34,7 +41,9 @@ function die(face, look = "") {
 }
 
 const viewer = () => (byId("seat").value === "" ? null : Number(byId("seat").value));
-const odds = (move) => `${Math.round(100 * move.odds[viewer() ?? move.seat])}%`;
+const odds = (move) => move.likely[viewer() ?? move.seat];
+const isOver = () => at === frames.length - 1;
+const remark = (move) => (move.say ? element("bdi", "remark", move.say) : null);
 
 function hand({ round, revealed }, seat) {
   const dice = round.hands[seat];
@@ -50,8 +59,9 @@ function hand({ round, revealed }, seat) {
 function seatAt(frame, seat, moves) {
   const own = moves.findLast((move) => move.seat === seat);
   const out = !frame.round.hands[seat].length;
-  const said = element("div", "said", out ? `Out, in place ${game.places[seat]}` : (own?.told ?? null));
-  if (own?.say) said.append(element("q", "", own.say));
+  const place = isOver() ? `Place ${game.places[seat]}` : out ? `Out, in place ${game.places[seat]}` : null;
+  const said = element("div", "said", place ?? own?.told ?? null);
+  if (own?.say && !place) said.append(element("q", "", own.say));
   const made = element("div", "seat", element("div", "hand", ...hand(frame, seat)), element("bdi", "plate", game.bots[seat]), said);
   made.classList.toggle("out", out);
   made.classList.toggle("acting", !frame.revealed && moves.at(-1)?.seat === seat);
@@ -59,47 +69,68 @@ function seatAt(frame, seat, moves) {
   // Play goes clockwise, and the viewer sits nearest.
   const angle = (2 * Math.PI * (seat - (viewer() ?? 0))) / game.bots.length;
   made.style.setProperty("--x", `${50 - 35 * Math.sin(angle)}%`);
-  made.style.setProperty("--y", `${51 + 35 * Math.cos(angle)}%`);
+  made.style.setProperty("--y", `${50 + 33 * Math.cos(angle)}%`);
   return made;
 }
 
-function middle({ round, number, revealed }, moves) {
+function middle({ round, revealed }, moves) {
   const line = (words) => element("p", "", words);
   const claim = (...parts) => element("div", "claim", ...parts);
   const last = moves.at(-1);
   const bid = moves.findLast((move) => move.face);
   if (!last) {
     const dice = `${round.hands.flat().length} dice`;
-    return [claim(`Round ${number}`), line(round.palifico ? `${dice}. Palifico: aces are not wild` : dice)];
+    return [claim(round.title), line(round.palifico ? `${dice}. Palifico: aces are not wild` : dice)];
   }
-  if (at === frames.length - 1) return [line(round.verdict), claim(`${game.bots[game.places.indexOf(1)].slice(0, 24)} wins`)];
+  if (isOver()) return [line(round.verdict), element("p", "winner", element("bdi", "", game.bots[game.places.indexOf(1)]), " wins")];
   if (revealed) return [...(bid ? [claim(`${bid.quantity} ×`, die(bid.face))] : []), line(round.verdict)];
-  if (last !== bid) return [claim(`${last.told[0].toUpperCase()}${last.told.slice(1)}!`), line(game.bots[last.seat].slice(0, 40))];
+  const mover = element("p", "mover", element("bdi", "", game.bots[last.seat]), remark(last));
+  if (last !== bid) return [claim(`${last.told[0].toUpperCase()}${last.told.slice(1)}!`), mover];
   const whose = viewer() === null ? "the bidder’s" : "your";
-  return [claim(`${bid.quantity} ×`, die(bid.face)), line(`${odds(bid)} likely, by ${whose} dice`)];
+  return [claim(`${bid.quantity} ×`, die(bid.face)), line(`${odds(bid)} likely, by ${whose} dice`), mover];
+}
+
+function listed(move) {
+  const chance = element("small", "", move.face ? odds(move) : null);
+  return element("li", "", element("bdi", "", game.bots[move.seat]), element("b", "", move.told), chance, remark(move));
 }
 
 function draw() {
   const frame = frames[at];
   const moves = frame.round.moves.slice(0, frame.made);
-  byId("felt").classList.toggle("crowded", narrow.matches || game.bots.length > RING_SEATS);
-  byId("felt").querySelectorAll(".seat").forEach((seat) => seat.remove());
-  byId("felt").append(...game.bots.map((_, seat) => seatAt(frame, seat, moves)));
+  byId("table").classList.toggle("crowded", small.matches || !fitsRing);
+  byId("felt").replaceChildren(...game.bots.map((_, seat) => seatAt(frame, seat, moves)));
   byId("middle").replaceChildren(...middle(frame, moves));
-  byId("round").textContent = `Round ${frame.number}${frame.round.palifico ? ", palifico" : ""}`;
-  byId("moves").replaceChildren(
-    ...moves.map((move) =>
-      element("li", "", element("bdi", "", game.bots[move.seat]), element("b", "", move.told), element("small", "", move.face ? odds(move) : null)),
-    ),
-  );
+  byId("order").hidden = !isOver();
+  byId("round").textContent = `${frame.round.title}${frame.round.palifico ? ", palifico" : ""}`;
+  byId("moves").replaceChildren(...moves.map(listed));
   byId("moves").scrollTop = byId("moves").scrollHeight;
   byId("position").value = at;
   byId("link").hash = `move=${at}${viewer() === null ? "" : `&seat=${viewer()}`}`;
 }
 
-function go(to) {
+// Puts the move and the seat in the address bar: at once, or after a burst of changes, soon.
+function keepAddress() {
+  clearTimeout(addressTimer);
+  if (location.hash === byId("link").hash) return;
+  const now = performance.now();
+  const wait = addressDue - now - ADDRESS_BURST * ADDRESS_MS;
+  if (wait > 0) {
+    addressTimer = setTimeout(keepAddress, wait);
+    return;
+  }
+  addressDue = Math.max(addressDue, now) + ADDRESS_MS;
+  history.replaceState(null, "", byId("link").hash);
+}
+
+function show(to) {
   at = Math.max(0, Math.min(to, frames.length - 1));
   draw();
+}
+
+function go(to) {
+  show(to);
+  keepAddress();
 }
 
 function pause() {
@@ -111,11 +142,10 @@ function pause() {
 function step(to) {
   pause();
   go(to);
-  history.replaceState(null, "", byId("link").hash);
 }
 
 function playOn() {
-  if (at === frames.length - 1) return step(at);
+  if (isOver()) return pause();
   byId("play").textContent = "Pause";
   const wait = (frames[at].revealed ? REVEAL_MS : MOVE_MS) / byId("speed").value;
   timer = setTimeout(() => {
@@ -125,8 +155,8 @@ function playOn() {
 }
 
 function toggle() {
-  if (timer) return step(at);
-  go(at === frames.length - 1 ? 0 : at + 1);
+  if (timer) return pause();
+  go(isOver() ? 0 : at + 1);
   playOn();
 }
 
@@ -135,11 +165,21 @@ function startOf(number) {
   return found < 0 ? frames.length - 1 : found;
 }
 
+// The move on which the bot of that name, or else the seat in view, or else anyone, forfeited.
+function forfeitOf(name) {
+  return frames.findIndex(({ round, made }) => {
+    const move = round.moves[made - 1];
+    return move?.fault && (name ? game.bots[move.seat] === name : move.seat === (viewer() ?? move.seat));
+  });
+}
+
+// In a link, moves, rounds and seats count from 0.
 function followLink() {
   const wanted = new URLSearchParams(location.hash.slice(1));
   byId("seat").value = Object.hasOwn(game.bots, wanted.get("seat")) ? wanted.get("seat") : "";
   pause();
-  go(wanted.has("round") ? startOf(parseInt(wanted.get("round")) || 0) : parseInt(wanted.get("move")) || 0);
+  if (wanted.has("forfeit")) show(forfeitOf(wanted.get("forfeit")));
+  else show(wanted.has("round") ? startOf(parseInt(wanted.get("round")) || 0) : parseInt(wanted.get("move")) || 0);
 }
 
 const KEYS = {
@@ -158,12 +198,14 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   KEYS[event.key]();
 });
-addEventListener("hashchange", () => location.hash.includes("=") && followLink());
-narrow.addEventListener("change", draw);
+// A link to a part of the page, such as the traceback, leaves the move as it is.
+addEventListener("hashchange", () => (byId(location.hash.slice(1)) ? keepAddress() : followLink()));
+small.addEventListener("change", draw);
 byId("play").addEventListener("click", toggle);
 byId("back").addEventListener("click", KEYS.ArrowLeft);
 byId("forward").addEventListener("click", KEYS.ArrowRight);
-byId("seat").addEventListener("change", draw);
+byId("seat").addEventListener("change", () => go(at));
 byId("position").addEventListener("input", (event) => step(Number(event.target.value)));
+for (const link of document.querySelectorAll(".to-move")) link.addEventListener("click", () => byId("table").scrollIntoView());
 byId("position").max = frames.length - 1;
 followLink();
