@@ -114,7 +114,7 @@ def compare(
 
 
 def _points(difference: float) -> str:
-    return f"{100 * difference:+.1f}"
+    return f"{100 * difference:+z.1f}"
 
 
 class _SoFar:

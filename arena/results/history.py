@@ -102,20 +102,25 @@ class History:
         version: int | None = None,
         competition: Competition | None = None,
         before: int | None = None,
+        after: int | None = None,
         with_faults: bool = False,
     ) -> Iterator[Appearance]:
-        """Give a bot's games in any competition, newest first."""
+        """Give a bot's games in any competition: newest first, or with `after`, oldest first."""
         tx = self._tx
-        if before:
-            games.match_with(tx, before)  # It raises if there is no such game.
         for match, entrant in matches.latest_of(
-            tx, name, version=version, competition=competition, before=before, faulty=with_faults
+            tx,
+            name,
+            version=version,
+            competition=competition,
+            before=before,
+            after=after,
+            faulty=with_faults,
         ):
             void = any(one.disqualified for one in self.seated(match))
             faults = reports.faults_in(tx, match) if with_faults else []
             faulty = {fault.game for fault in faults if fault.entrant == entrant}
-            for game in reversed(games.of(tx, match)):
-                if (not before or game.id < before) and (game.id in faulty or not with_faults):
+            for game in games.beyond(tx, match, before, after):
+                if game.id in faulty or not with_faults:
                     yield Appearance(game, entrant, void)
 
     def locate(
@@ -171,9 +176,10 @@ class History:
         played = self.appearances(bot.name, version=bot.number, competition=competition)
         return self._study(bot, played, RECENT_GAMES if competition.is_ladder else None)
 
-    def recent_stats(self, bot: Version) -> Stats:
-        """Study a version's latest games, wherever they were played."""
-        return self._study(bot, self.appearances(bot.name, version=bot.number), RECENT_GAMES)
+    def recent_stats(self, bot: Version, competition: Competition | None = None) -> Stats:
+        """Study a version's latest games in that competition, or wherever they were played."""
+        played = self.appearances(bot.name, version=bot.number, competition=competition)
+        return self._study(bot, played, RECENT_GAMES)
 
     def seated(self, match: StoredMatch) -> list[Entrant]:
         known = self._entrants.setdefault(match.competition_id, {})
@@ -182,6 +188,9 @@ class History:
         if not known.keys() >= set(match.seating):
             raise DamagedError(f"Match {match.public_number}")
         return [known[entrant] for entrant in match.seating]
+
+    def competition_of(self, match: StoredMatch) -> Competition:
+        return self._competition(match.competition_id)
 
     def record(self, game: StoredGame) -> GameRecord:
         match, competition = game.match, self._competition(game.match.competition_id)

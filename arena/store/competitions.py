@@ -169,6 +169,10 @@ def by_id(tx: Transaction, competition_id: int) -> Competition:
     return _read(tx, select(competitions).where(competitions.c.id == competition_id))[0]
 
 
+def with_ids(tx: Transaction, ids: Iterable[int]) -> list[Competition]:
+    return _read(tx, select(competitions).where(competitions.c.id.in_(ids)))
+
+
 def tournament(tx: Transaction, number: int) -> Competition:
     if found := _read(tx, select(competitions).where(competitions.c.number == number)):
         return found[0]

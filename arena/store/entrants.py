@@ -181,11 +181,12 @@ def history_on(tx: Transaction, ladder: Competition, version_id: int) -> list[Po
     return [Point.of(at, Tally(*tally)) for at, *tally in tx.execute(query.where(*its))]
 
 
-def history_in_tournaments(tx: Transaction, version_id: int) -> list[Point]:
-    """Give a version's rating in each finished tournament, dated by the tournament's start."""
+def history_in_tournaments(tx: Transaction, version_id: int) -> list[tuple[int, Point]]:
+    """Give each finished tournament's id, with a version's rating there, dated by its start."""
     where = schema.competitions.c
-    query = select(where.started_at, *_TALLY).select_from(entrants.join(schema.competitions))
+    query = select(where.id, where.started_at, *_TALLY)
+    query = query.select_from(entrants.join(schema.competitions)).order_by(where.number)
     rated = (where.rated_matches == where.matches, where.played_games == where.games)
     finished = (where.number.is_not(None), *rated, public.visible(tx, where.id))
     query = query.where(entrants.c.version_id == version_id, entrants.c.games > 0, *finished)
-    return [Point.of(at, Tally(*tally)) for at, *tally in tx.execute(query.order_by(where.number))]
+    return [(there, Point.of(at, Tally(*tally))) for there, at, *tally in tx.execute(query)]

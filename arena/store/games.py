@@ -51,6 +51,15 @@ def of(tx: Transaction, match: StoredMatch) -> list[StoredGame]:
     ]
 
 
+def beyond(
+    tx: Transaction, match: StoredMatch, before: int | None, after: int | None
+) -> list[StoredGame]:
+    """Give a match's games back from one or from its end, or with `after`, on from that one."""
+    if after:
+        return [game for game in of(tx, match) if game.id > after]
+    return [game for game in reversed(of(tx, match)) if not before or game.id < before]
+
+
 def rewrite(tx: Transaction, changed: Iterable[StoredGame]) -> None:
     if rows := [{"game": game.id, "seal": game.seal, "play": game.play} for game in changed]:
         tx.execute(update(games).where(games.c.id == bindparam("game")), rows)

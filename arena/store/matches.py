@@ -1,12 +1,16 @@
 """A competition's matches, and each one's result as it comes in."""
 
+import heapq
 import zlib
+from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Row, Table, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Row, Select, Table, exists, func, insert, select, update
 
 from arena.records import MatchResult
 from arena.store import public
@@ -16,6 +20,7 @@ from arena.store.schema import bots, entrants, faults, games, matches, seats, ve
 from arena.store.values import join, split
 
 PAGE = 1000
+_STEP = 50  # rows at a time, for a reader who may stop at any of them
 
 
 class StoredMatch(Struct, frozen=True, gc=False):
@@ -115,6 +120,15 @@ def with_faults(tx: Transaction, competition: Competition) -> set[int]:
     return set(tx.scalars(query))
 
 
+def latest(
+    tx: Transaction, competition: Competition, before: int | None, after: int | None
+) -> Iterator[StoredMatch]:
+    """Give the played matches back from a game or the end, or with `after`, on from that game."""
+    query = select(matches).where(*within(competition), matches.c.played)
+    start = _number_at(tx, competition.id, game) if (game := after or before) else None
+    return _walk(tx, query, matches.c.number, start, onward=bool(after))
+
+
 def latest_of(
     tx: Transaction,
     name: str,
@@ -122,31 +136,35 @@ def latest_of(
     version: int | None = None,
     competition: Competition | None = None,
     before: int | None = None,
+    after: int | None = None,
     faulty: bool = False,
 ) -> Iterator[tuple[StoredMatch, int]]:
-    """Give each match that a bot played, in any competition, newest first, and its number there."""
-    # A bot may be its own fixed opponent, and then only its first number counts.
-    entries = select(entrants.c.competition_id, func.min(entrants.c.number).label("number"))
-    entries = entries.select_from(bots.join(versions).join(entrants)).where(bots.c.name == name)
-    entries = entries.where(public.visible(tx, entrants.c.competition_id))
-    entries = entries if version is None else entries.where(versions.c.number == version)
-    its = entries.group_by(entrants.c.competition_id, entrants.c.version_id).subquery()
-    sat = (seats.c.competition_id == its.c.competition_id) & (seats.c.entrant == its.c.number)
-    query = select(matches, seats.c.entrant).select_from(its.join(seats, sat).join(matches))
-    if competition:
-        query = query.where(*within(competition))
-    if faulty:
-        first, length = matches.c.first_game, matches.c.games
-        its_own = (faults.c.entrant == seats.c.entrant, faults.c.game_id >= first)
-        query = query.where(exists().where(*its_own, faults.c.game_id < first + length))
-    query = query.order_by(matches.c.first_game.desc()).limit(PAGE // 10)
-    while True:
-        older = query.where(matches.c.first_game < before) if before else query
-        found = [(from_row(row), row.entrant) for row in tx.execute(older)]
-        yield from found
-        if len(found) < PAGE // 10:
-            return
-        before = found[-1][0].first_game
+    """Do as `latest` does for a bot's matches in any competition, each with its number there."""
+    game, onward = after or before, bool(after)
+    key = faults.c.game_id if faulty else seats.c.match
+    source = faults.join(games).join(matches) if faulty else seats.join(matches)
+    query = select(matches).select_from(source).where(*within(competition) if competition else ())
+
+    def of_entry(
+        competition_id: int, entrant: int, first: int, last: int
+    ) -> Iterator[tuple[int, StoredMatch | None, int]]:
+        # This holds the entry's place in the merge, so nothing is read until its turn comes.
+        yield first if onward else last, None, entrant
+        start = game if game and first <= game <= last else None
+        if start and not faulty:
+            start = _number_at(tx, competition_id, start)
+        its = query.where(*_of_entrant(key.table, competition_id, entrant))
+        for match, _ in groupby(_walk(tx, its, key, start, onward)):
+            if not before or match.first_game < before:
+                yield match.first_game, match, entrant
+
+    reached = (
+        of_entry(competition_id, entrant, first, last)
+        for competition_id, entrant, first, last in _spans(tx, name, version, competition, faulty)
+        if first and (not before or first < before) and (not after or last > after)
+    )
+    merged = heapq.merge(*reached, key=itemgetter(0), reverse=not onward)
+    return ((match, entrant) for _, match, entrant in merged if match)
 
 
 def last_number(tx: Transaction, competition: Competition) -> int:
@@ -175,6 +193,63 @@ def from_row(row: Row[*tuple[Any, ...]]) -> StoredMatch:
     """Read a row that begins with the columns of `matches`."""
     competition_id, number, seating, *rest = row[: len(matches.c)]
     return StoredMatch(competition_id, number, split(seating), *rest)
+
+
+def _spans(
+    tx: Transaction, name: str, version: int | None, competition: Competition | None, faulty: bool
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Give each of a bot's entries as its competition, its number, and its first and last game."""
+    # A bot may be its own fixed opponent, and then only its first number counts.
+    entries = select(entrants.c.competition_id, func.min(entrants.c.number).label("number"))
+    entries = entries.select_from(bots.join(versions).join(entrants)).where(bots.c.name == name)
+    entries = entries.where(public.visible(tx, entrants.c.competition_id))
+    entries = entries if version is None else entries.where(versions.c.number == version)
+    if competition:
+        entries = entries.where(entrants.c.competition_id == competition.id)
+    its = entries.group_by(entrants.c.competition_id, entrants.c.version_id).subquery()
+    sat = select(matches.c.first_game).select_from(seats.join(matches))
+    sat = sat.where(*_of_entrant(seats, *its.c)).limit(1)
+    first = sat.order_by(seats.c.match)
+    last = sat.with_only_columns(matches.c.first_game + matches.c.games - 1)
+    last = last.order_by(seats.c.match.desc())
+    query = select(its, first.scalar_subquery(), last.scalar_subquery()).order_by(*its.c)
+    query = query.where(exists().where(*_of_entrant(faults, *its.c))) if faulty else query
+    return tx.execute(query).all()
+
+
+def _of_entrant(table: Table, competition_id: object, entrant: object) -> list[ColumnElement[bool]]:
+    return [table.c.competition_id == competition_id, table.c.entrant == entrant]
+
+
+def _number_at(tx: Transaction, competition_id: int, game: int) -> int:
+    """Give the number of the last match that begins by this game, which may be from elsewhere.
+
+    No index has the matches by their games, but within a competition both rise together.
+    """
+    number, ours = matches.c.number, matches.c.competition_id == competition_id
+    query = select(matches.c.first_game).where(ours).order_by(number).limit(1)
+    numbers = range(1, (tx.scalar(select(func.max(number)).where(ours)) or 0) + 1)
+    return bisect_right(
+        numbers, game, key=lambda at: tx.execute(query.where(number >= at)).scalar_one()
+    )
+
+
+def _walk(
+    tx: Transaction,
+    query: Select[*tuple[Any, ...]],
+    key: ColumnElement[int],
+    start: int | None,
+    onward: bool,
+) -> Iterator[StoredMatch]:
+    """Read a query's matches along an index, from the key `start`, or else from one end."""
+    query = query.add_columns(key.label("reached")).order_by(key if onward else key.desc())
+    while True:
+        rest = query if start is None else query.where(key >= start if onward else key <= start)
+        rows = tx.execute(rest.limit(_STEP)).all()
+        yield from map(from_row, rows)
+        if len(rows) < _STEP:
+            return
+        start = rows[-1].reached + (1 if onward else -1)
 
 
 def _rows(finished: Finished) -> Iterator[tuple[Any, ...]]:

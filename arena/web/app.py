@@ -13,12 +13,12 @@ from arena.web.admin import competitions, desk, owners
 from arena.web.finals import Finals
 from arena.web.lingering import Lingering
 from arena.web.render import STATIC
-from arena.web.routes import access, boards, bots, entering, faults, games, guide, home
+from arena.web.routes import access, boards, bots, entering, faults, games, guide, home, lists
 from arena.web.site import Site
 
 ROUTERS = [
     router
-    for subject in (entering, boards, bots, games, faults, home, access, guide)
+    for subject in (entering, boards, bots, games, lists, faults, home, access, guide)
     for router in (subject.api, subject.pages)
 ]
 ADMIN_ROUTERS = [subject.pages for subject in (desk, owners, competitions)]

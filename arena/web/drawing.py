@@ -1,6 +1,7 @@
 """The geometry of the charts. Templates turn it into SVG."""
 
 from collections.abc import Sequence
+from itertools import count
 from math import ceil, floor
 
 from msgspec import Struct
@@ -8,47 +9,77 @@ from msgspec import Struct
 from arena.results.course import StageLine
 from arena.results.leaderboard import Standing
 from arena.results.profile import VersionFacts
+from arena.store.entrants import Point
 
-WIDTH, HEIGHT = 600, 220
-_LEFT, _RIGHT, _TOP, _BOTTOM = 40, 36, 14, 14
 _SHADES = 4  # on each side of even
-_RATING_SPAN = 20  # A new version climbs from 0, which would flatten all that follows.
+_SIGMAS = 1.96  # on each side, for 95%
+_MOST_LINES = 8  # whose labels still fit on a phone
+_STEPS, _MOST_STEPS = (0.1, 0.2, 0.5), 5
+_Place = tuple[float, float]  # across and down, in percent
 
 
 class Line(Struct, frozen=True):
     version: int
-    points: list[tuple[float, float]]
+    points: list[_Place]
+    band: list[_Place]  # along the top, and back along the bottom
+    middle: float
+    end: Point
 
 
 class Chart(Struct, frozen=True):
     lines: list[Line]
-    ticks: list[tuple[float, int]]  # height and rating
+    ticks: list[tuple[float, str]]  # height and skill
     first: str
     last: str
+    left_out: int  # versions
 
 
-def rating_chart(versions: Sequence[VersionFacts]) -> Chart | None:
-    """Space the results evenly in the order of time, since a contest is idle for most of it."""
-    order = sorted((p.at, v.version, p.games, p.rating) for v in versions for p in v.ratings)
-    if not order:
+def doubt(point: Point) -> float:
+    return _SIGMAS * point.sigma
+
+
+def rating_chart(versions: Sequence[VersionFacts], in_view: int | None) -> Chart | None:
+    """Set the latest versions side by side, each by its games, since a contest is mostly idle."""
+    rated = [one for one in versions if one.ratings]
+    if not rated:
         return None
-    ratings = [rating for *_, rating in order]
-    lowest_end = min(version.ratings[-1].rating for version in versions if version.ratings)
-    low = floor(max(min(ratings), lowest_end - _RATING_SPAN))
-    step = max(ceil((max(ratings) - low) / 4), 1)
+    kept = sorted(rated, key=lambda one: (one.version == in_view, one.version))[-_MOST_LINES:]
+    kept.sort(key=lambda one: one.version)
+    points = [point for one in kept for point in one.ratings]
+    # The wide doubt of a version's first games would flatten all that follows, so it is cut off.
+    later = (
+        point for one in kept for point in one.ratings if 4 * point.games > one.ratings[-1].games
+    )
+    edges = [point.mu + side * doubt(point) for point in later for side in (-1, 1)]
+    skills = _ticks([*edges, *(point.mu for point in points)])
 
-    def height(rating: float) -> float:
-        return round(
-            HEIGHT - _BOTTOM - max(rating - low, 0) / (4 * step) * (HEIGHT - _TOP - _BOTTOM), 1
+    def height(skill: float) -> float:
+        return round(100 * min(max((skills[-1] - skill) / (skills[-1] - skills[0]), 0), 1), 2)
+
+    lines, width = [], 100 / len(kept)
+    for at, one in enumerate(kept):
+        first, end = one.ratings[0], one.ratings[-1]
+        span = end.games - first.games
+        shares = [(point.games - first.games) / span if span else 0.5 for point in one.ratings]
+        gap = 0.08 if kept[1:] else 0.01
+        across = [round(width * (at + gap + share * (1 - 2 * gap)), 2) for share in shares]
+        top, line, bottom = (
+            [(x, height(p.mu + side * doubt(p))) for x, p in zip(across, one.ratings, strict=True)]
+            for side in (1, 0, -1)
         )
+        lines.append(Line(one.version, line, top + bottom[::-1], round(width * (at + 0.5), 2), end))
+    ticks = [(height(skill), f"{skill:zg}") for skill in skills]
+    times = [point.at for point in points]
+    return Chart(lines, ticks, min(times), max(times), len(rated) - len(kept))
 
-    lines: dict[int, Line] = {}
-    for at, (_, version, _, rating) in enumerate(order):
-        across = at / (len(order) - 1) if order[1:] else 0.5
-        point = (round(_LEFT + 8 + across * (WIDTH - _LEFT - _RIGHT - 8), 1), height(rating))
-        lines.setdefault(version, Line(version, [])).points.append(point)
-    ticks = [(height(rating), rating) for rating in range(low, low + 5 * step, step)]
-    return Chart(list(lines.values()), ticks, order[0][0], order[-1][0])
+
+def _ticks(skills: Sequence[float]) -> list[float]:
+    """Give a few round numbers that reach past these skills on both sides."""
+    low, high = min(skills), max(skills)
+    steps = (step * 10**power for power in count() for step in _STEPS)
+    step = next(step for step in steps if ceil(high / step) - floor(low / step) <= _MOST_STEPS)
+    first = floor(low / step)
+    return [at * step for at in range(first, max(ceil(high / step), first + 1) + 1)]
 
 
 def strength_scale(rows: Sequence[Standing]) -> tuple[float, float]:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Path, Query, Request
 
 from arena.results.choose import WhichLadder
+from arena.results.paging import Key
 from arena.web.site import Site
 from arena.web.visit import Visit
 
@@ -30,6 +31,11 @@ async def _which(
     return tournament, season or ladder
 
 
+async def _key(before: OptionalId = None, after: OptionalId = None) -> Key:
+    return Key(before, after)
+
+
+TheKey = Annotated[Key, Depends(_key)]  # to a page of games
 TheSite = Annotated[Site, Depends(_site)]
 TheVisit = Annotated[Visit, Depends(_visit)]
 # The competition that the query asks for, as `results.choose` takes it.

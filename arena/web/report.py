@@ -30,6 +30,8 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
     board = leaderboard(public.restrict(tx, showing=competition.id), competition)
     _clear(folder)
     history, versions = History(tx), {row.name: row.version for row in board.standings.bots}
+    # Of two versions of a bot, its page is about the later.
+    versions |= sorted((row.name, row.version) for row in board.standings.bots)
     ties = [
         (stage, at, tie, course.tie_games(tx, board.competition, stage.number, at))
         for stage in reversed(board.standings.stages)
@@ -50,8 +52,9 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
         latest=None,
     )
     for name, lines in picks.items():
-        page = profile.GamePage(lines, None)
-        write(links.bot(name), "bot", bot=profile.profile(tx, name), page=page, logs=None)
+        bot = profile.with_standing(profile.profile(tx, name, competition), board.standings)
+        page = profile.GamePage(lines, origin=competition.origin)
+        write(links.bot(name), "bot", bot=bot, page=page, logs=None)
     for stage, at, tie, games in ties:
         name = links.tie(board.competition.number, stage.number, at)
         write(name, "tie", board=board, stage=stage, tie=tie, games=games)

@@ -12,6 +12,7 @@ from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.results.profile import Profile
 from arena.settings.model import Settings
 from arena.store import public
+from arena.store.competitions import Competition
 from arena.store.database import Database, Transaction
 from arena.store.owners import Token
 from arena.web.cache import Cache
@@ -66,8 +67,16 @@ class Site:
 
         return self._boards.get((number, ladder), work)
 
-    def profile(self, name: str) -> Profile:
-        return self._profiles.get(name, lambda: self.read(lambda tx: profile.profile(tx, name)))
+    def profile(self, name: str, competition: Competition | None) -> Profile:
+        """Give a bot's figures. Its standing is as fresh as the leaderboard, and agrees with it."""
+        found = self._profiles.get(
+            (name, competition and competition.origin),
+            lambda: self.read(lambda tx: profile.profile(tx, name, competition)),
+        )
+        if competition is None:
+            return found
+        ladder = competition.is_ladder and (competition.current or str(competition.season))
+        return profile.with_standing(found, self.board(competition.number, ladder)[0].standings)
 
     def _forget(self) -> None:
         self._boards.clear()

@@ -4,8 +4,9 @@ from fastapi import Response
 
 from arena.contest import private
 from arena.results import listing, profile
+from arena.results.choose import named
 from arena.web.answers import as_json, gives, routers
-from arena.web.parameters import OptionalId, TheSite, TheVisit
+from arena.web.parameters import TheKey, TheSite, TheVisit, Which
 
 api, pages = routers()
 
@@ -15,14 +16,16 @@ def bot_page(
     site: TheSite,
     visit: TheVisit,
     name: str,
+    which: Which,
+    key: TheKey,
     result: profile.Result = "all",
-    before: OptionalId = None,
 ) -> Response:
-    found = site.profile(name)
+    asked = site.read(lambda tx: named(tx, *which))
+    found = site.profile(name, asked or site.read(lambda tx: profile.foremost(tx, name)))
     name, is_theirs = found.name, private.owns(visit.owner, found.name)
-    games = site.read(lambda tx: profile.game_page(tx, name, result, before))
+    games = site.read(lambda tx: profile.game_page(tx, name, asked, result, key))
     logs = site.read(lambda tx: private.logs(tx, visit.owner, name)) if is_theirs else None
-    return visit.page("bot", bot=found, page=games, result=result, logs=logs)
+    return visit.page("bot", bot=found, page=games, key=key, result=result, logs=logs)
 
 
 @api.get("/bots", responses=gives(listing.Bots))
@@ -32,14 +35,19 @@ def bots(site: TheSite) -> Response:
 
 
 @api.get("/bot", responses=gives(profile.Profile))
-def bot(site: TheSite, name: str) -> Response:
-    """A bot's versions, ratings over time and style."""
-    return as_json(site.profile(name))
+def bot(site: TheSite, name: str, which: Which) -> Response:
+    """A bot's versions, ratings over time and style. In one competition, its standing too."""
+    return as_json(site.profile(name, site.read(lambda tx: named(tx, *which))))
 
 
 @api.get("/bot/games", responses=gives(profile.GamePage))
 def bot_games(
-    site: TheSite, name: str, result: profile.Result = "all", before: OptionalId = None
+    site: TheSite, name: str, which: Which, key: TheKey, result: profile.Result = "all"
 ) -> Response:
-    """A page of a bot's games, newest first. `before` takes the last page's `next_before`."""
-    return as_json(site.read(lambda tx: profile.game_page(tx, name, result, before)))
+    """A page of a bot's games, newest first, from one competition or else from all.
+
+    `before` takes another page's `next_before`, and `after` its `next_after`.
+    """
+    return as_json(
+        site.read(lambda tx: profile.game_page(tx, name, named(tx, *which), result, key))
+    )
