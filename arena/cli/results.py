@@ -95,7 +95,8 @@ def disqualify(name: str, number: int | None, undo: bool) -> None:
     changed = change(database, name, number, undo)
     numbers = changed.tournaments
     which = f"tournament{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
-    where = " and ".join([which] * bool(numbers) + ["the ladder"] * changed.ladder)
+    past = [f"season {season}" for season in changed.seasons]
+    where = " and ".join([which] * bool(numbers) + past + ["the ladder"] * changed.ladder)
     if not where:
         output.say(f"{name} is {'no longer' if undo else 'already'} disqualified.")
     elif undo:

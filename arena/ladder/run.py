@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from arena.errors import ArenaError
 from arena.execution.machines import Machines
 from arena.formats.ladder import Ladder
+from arena.ladder import seasons
 from arena.ladder.lineup import Lineup
 from arena.referee.runner import BotRunner
 from arena.referee.seats import default_table_size, seatable
@@ -58,8 +59,7 @@ def run_ladder(
             runner.try_packages()
     database.patience_seconds = inf  # Nobody may be there to restart it.
     with database.running(None):
-        with database.write() as tx:
-            ladder = competitions.choose_ladder(tx, setup, settings.season)
+        ladder = seasons.begin(database, setup, settings.season)
         yield from _Keeper(database, ladder, settings, machines).keep_going()
 
 

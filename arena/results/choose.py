@@ -36,9 +36,9 @@ def choose(
 
 
 def _season(tx: Transaction, typed: str) -> Competition:
-    """A changed rule leaves two ladders with one name, of which the later is meant."""
+    """A changed rule leaves two ladders with one name, of which the current or later is meant."""
     ladders = competitions.ladders(tx)
-    known = {one.name: one for one in ladders if one.name}
+    known = {one.name: one for one in sorted(ladders, key=lambda one: one.current) if one.name}
     known |= {str(one.season): one for one in ladders}
     if not known:
         raise NotFoundError("The ladder has not run yet", Remedy.START_LADDER)
@@ -60,14 +60,6 @@ def choose_tournament(tx: Transaction, number: int | None) -> Competition:
     if found.is_batch:
         raise NotFoundError(f"{number} is a batch of the ladder", Remedy.LIST_TOURNAMENTS)
     return found
-
-
-def featured(tx: Transaction) -> tuple[Competition | None, Competition | None]:
-    """Give what the site's front page shows, and any tournament to announce above the ladder."""
-    ladder = competitions.current_ladder(tx)
-    played = [one for one in competitions.tournaments(tx) if not one.cancelled]
-    latest = played[-1] if played else None
-    return (ladder, latest) if ladder else (latest, None)
 
 
 def choose_whole_field(tx: Transaction, number: int | None, ladder: WhichLadder) -> Competition:

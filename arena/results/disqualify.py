@@ -15,6 +15,7 @@ from arena.store.database import Database
 class Changed(Struct, frozen=True):
     tournaments: list[int]
     ladder: bool
+    seasons: list[int]  # the past ones
 
 
 def disqualify(database: Database, name: str, number: int | None, undo: bool) -> Changed:
@@ -50,4 +51,5 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
             bots.set_disqualified(tx, name, not undo)
     for competition in competed:  # All, in case an earlier command was stopped at this point.
         ratings.catch_up(database, competition.id)
-    return Changed([one.number for one in changed if one.number], barred and has_ladder)
+    past = [one.season for one in changed if one.is_ladder and not one.current]
+    return Changed([one.number for one in changed if one.number], barred and has_ladder, past)

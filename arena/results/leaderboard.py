@@ -13,9 +13,9 @@ from arena.rating.estimate import PROVISIONAL_GAMES, SETTLED, Ranked
 from arena.rating.tally import Tally
 from arena.results import course, ratings
 from arena.results.course import StageLine
-from arena.store import bots, entrants, public
+from arena.store import bots, entrants, owners, public
 from arena.store.bots import Version
-from arena.store.competitions import Competition
+from arena.store.competitions import Competition, Origin
 from arena.store.database import Transaction
 
 _LEAST_FACTOR = 1.25
@@ -96,6 +96,7 @@ class Standings(Struct, frozen=True, kw_only=True):
     decided_by: str | None
     winner: str | None  # of the bracket, once it is over
     held: bool
+    origin: Origin
 
     @property
     def partial(self) -> bool:
@@ -143,6 +144,14 @@ class Leaderboard(Struct, frozen=True):
         setup = self.competition.setup
         return describe_rules(setup.rules) + f", {setup.table_size} seats" * bool(setup.table_size)
 
+    @property
+    def labelled(self) -> list[tuple[str, Standing]]:
+        """Give each row with what a bracket calls it, which no two rows share."""
+        return list(zip(self.head_to_head.bots, self.standings.bots, strict=True))
+
+    def rows_of(self, owner: str | None) -> list[tuple[str, Standing]]:
+        return [(label, row) for label, row in self.labelled if owners.name_stem(row.name) == owner]
+
 
 def leaderboard(
     tx: Transaction,
@@ -165,12 +174,8 @@ def leaderboard(
         for row in ranking.rows
     ]
     entered = entrants.of(tx, competition, ranked if competition.is_ladder else None)
-    if competition.is_ladder:
-        disqualified = [name for name, bot in bots.by_name(tx).items() if bot.disqualified]
-    else:
-        out = (one.version.name for one in entered.values() if one.disqualified)
-        disqualified = list(dict.fromkeys(out))
-    aside = [one for one in entered.values() if competition.is_ladder and one.set_aside]
+    is_current = competition.is_ladder and competition.current
+    aside = [one for one in entered.values() if is_current and one.set_aside]
     # A tournament's count is its progress, and a ladder's only says what its figures rest on.
     played = summary.played_games - summary.void_games * competition.is_ladder
     names = {number: one.version.name for number, one in entered.items()} | bots.labels(ranked)
@@ -187,7 +192,7 @@ def leaderboard(
         sandboxed=competition.sandboxed,
         seed_hash=competition.seed_hash or None,
         seed=None if competition.held and public.is_restricted(tx) else competition.public_seed,
-        disqualified=disqualified,
+        disqualified=_disqualified(tx, competition),
         rating_system=competition.setup.rating,
         against=[entered[number].version.name for number in entrants.fixed(tx, competition)],
         # More games against the same few finalists may never settle it, so no number is given.
@@ -202,10 +207,18 @@ def leaderboard(
         decided_by=course.decided_by(competition, summary),
         winner=next((side.name for tie in final for side in tie.bots if side.through), None),
         held=competition.held,
+        origin=competition.origin,
     )
     cycles = [[names[bot] for bot in cycle] for cycle in ranking.cycles]
     in_order = [names[row.bot] for row in ranking.rows]
     return Leaderboard(competition, standings, HeadToHead(in_order, ranking.ahead, cycles))
+
+
+def _disqualified(tx: Transaction, competition: Competition) -> list[str]:
+    if competition.is_ladder and competition.current:
+        return [name for name, bot in bots.by_name(tx).items() if bot.disqualified]
+    names = (one.version.name for one in entrants.of(tx, competition).values() if one.disqualified)
+    return sorted(set(names)) if competition.is_ladder else list(dict.fromkeys(names))
 
 
 def _row(ranked: Ranked, bot: Version, tally: Tally, stage: int) -> Standing:

@@ -1,11 +1,12 @@
-"""Lists of bots and of tournaments, for the command and the site. Their fields are public."""
+"""Lists of bots, tournaments and seasons, for the command and the site. Their fields are public."""
 
 from msgspec import Struct
 
 from arena.languages.registry import RUNTIMES
 from arena.perudo.rules import Rules
+from arena.results import ratings
 from arena.store import bots, competitions, entrants
-from arena.store.competitions import Competition
+from arena.store.competitions import Competition, Origin
 from arena.store.database import Transaction
 
 
@@ -53,6 +54,7 @@ class TournamentLine(Struct, frozen=True):
     score: str
     cancelled: bool
     held: bool
+    origin: Origin
 
     @property
     def status(self) -> str:
@@ -62,6 +64,23 @@ class TournamentLine(Struct, frozen=True):
 
 class Tournaments(Struct, frozen=True):
     tournaments: list[TournamentLine]
+
+
+class SeasonLine(Struct, frozen=True):
+    season: int
+    name: str | None
+    current: bool
+    started_at: str
+    played_games: int  # void ones too
+    bots: int
+    rules: Rules
+    table_size: int | None
+    move_time: float
+    origin: Origin
+
+
+class Seasons(Struct, frozen=True):
+    seasons: list[SeasonLine]
 
 
 def all_bots(tx: Transaction) -> Bots:
@@ -74,6 +93,11 @@ def all_bots(tx: Transaction) -> Bots:
 def all_tournaments(tx: Transaction) -> Tournaments:
     """List the tournaments, oldest first."""
     return Tournaments([_line(tx, one) for one in competitions.tournaments(tx)])
+
+
+def all_seasons(tx: Transaction) -> Seasons:
+    """List the ladders, oldest first."""
+    return Seasons([_season_line(tx, one) for one in competitions.ladders(tx)])
 
 
 def _bot_line(bot: bots.Bot, set_aside: str | None) -> BotLine:
@@ -116,4 +140,21 @@ def _line(tx: Transaction, tournament: Competition) -> TournamentLine:
         score=setup.score,
         cancelled=tournament.cancelled,
         held=tournament.held,
+        origin=tournament.origin,
+    )
+
+
+def _season_line(tx: Transaction, ladder: Competition) -> SeasonLine:
+    setup = ladder.setup
+    return SeasonLine(
+        season=ladder.season,
+        name=ladder.name,
+        current=ladder.current,
+        started_at=ladder.started_at,
+        played_games=ladder.played_games,
+        bots=len(ratings.ranked(tx, ladder)),
+        rules=setup.rules,
+        table_size=setup.table_size or None,
+        move_time=setup.limits.move_seconds,
+        origin=ladder.origin,
     )

@@ -38,15 +38,18 @@ _PAST_VERSIONS = 500
 
 def ranked(tx: Transaction, competition: Competition) -> dict[int, Version]:
     """Give the versions that compete for a rank, by their numbers as entrants."""
-    if competition.is_ladder:
+    if competition.is_ladder and competition.current:
         active = (bot for bot in bots.by_name(tx).values() if not (bot.retired or bot.disqualified))
         return {bot.current.id: bot.current for bot in active}
     fixed = entrants.fixed(tx, competition)
-    return {
-        number: entrant.version
+    found = [
+        (number, entrant.version)
         for number, entrant in entrants.of(tx, competition).items()
         if number not in fixed and not (entrant.disqualified or entrant.withdrawn)
-    }
+    ]
+    if competition.is_ladder:  # In the order that it had while it was current.
+        found.sort(key=lambda pair: pair[1].name)
+    return dict(found)
 
 
 def advance(database: Database, competition_id: int) -> bool:

@@ -76,7 +76,7 @@ def of(
             disqualified=row.disqualified,
             tally=Tally() if competition.is_batch else Tally(*row[: len(_TALLY)]),
             set_aside=row.set_aside,
-            withdrawn=row.withdrawn,
+            withdrawn=row.withdrawn and not competition.is_batch,  # That is its ladder's mark.
         )
         for row in rows
     }

@@ -8,6 +8,7 @@ from arena.contest.office import Office
 from arena.contest.terms import Offer, Terms, terms_of
 from arena.results import profile
 from arena.results.choose import WhichLadder, choose
+from arena.results.front import Front, front
 from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.results.profile import Profile
 from arena.settings.model import Settings
@@ -31,6 +32,8 @@ class Site:
         self.links = Links(root)
         self.renderer = Renderer(self.terms().name, self.links)
         self.intake = Intake(database, settings, offer.obstacle, self._forget)
+        self._running: Cache[bool] = Cache(fresh_seconds=1)
+        self._fronts: Cache[Front] = Cache(fresh_seconds=1)
         self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
 
@@ -56,7 +59,17 @@ class Site:
         return self.read(lambda tx: tokens.recognise(tx, secret))
 
     def is_running(self, tournament: int | None) -> bool:
-        return self._database.is_running(tournament)
+        """Say whether some process is playing this tournament or, with `None`, the ladder."""
+        return self._running.get(tournament, lambda: self._database.is_running(tournament))
+
+    def has_stopped(self, number: int) -> bool:
+        """Say whether nobody plays an unfinished tournament. A page's copy of it may be old."""
+        if self.is_running(number):
+            return False
+        return not self.read(lambda tx: choose(tx, number, ladder=False)).complete
+
+    def front(self) -> Front:
+        return self._fronts.get(None, lambda: self.read(front))
 
     def board(self, number: int | None, ladder: WhichLadder) -> tuple[Leaderboard, str]:
         """Give a leaderboard, with its HTML."""
@@ -79,5 +92,7 @@ class Site:
         return profile.with_standing(found, self.board(competition.number, ladder)[0].standings)
 
     def _forget(self) -> None:
+        self._running.clear()
+        self._fronts.clear()
         self._boards.clear()
         self._profiles.clear()

@@ -1,10 +1,10 @@
-"""Leaderboards, and the list of competitions."""
+"""Leaderboards, the list of competitions, and what a monitor asks."""
 
 from fastapi import Response
 
 from arena.results import course, listing
-from arena.results.choose import featured
 from arena.results.leaderboard import HeadToHead, Standings
+from arena.store import competitions
 from arena.web.answers import as_json, gives, routers
 from arena.web.parameters import Id, TheSite, TheVisit, Which
 
@@ -13,23 +13,31 @@ api, pages = routers()
 
 @pages.get("/")
 def home(site: TheSite, visit: TheVisit) -> Response:
-    shown, latest = site.read(featured)
-    if shown is None:
-        return visit.page("waiting", bots=site.read(listing.all_bots).bots)
-    board, drawn = site.board(shown.number, shown.is_ladder)
-    return visit.page("board", board=board, drawn=drawn, latest=latest)
+    front = site.front()
+    if front.shown is None:
+        return visit.page("waiting", front=front, bots=site.read(listing.all_bots).bots)
+    board, drawn = site.board(front.shown.number, front.shown.is_ladder)
+    final = front.final and site.board(front.final.number, ladder=False)[0]
+    return visit.page("front", front=front, final=final, board=board, drawn=drawn)
 
 
 @pages.get("/tournaments")
 def past(site: TheSite, visit: TheVisit) -> Response:
     found = site.read(listing.all_tournaments).tournaments
-    return visit.page("tournaments", tournaments=found)
+    ladders = site.read(listing.all_seasons).seasons
+    return visit.page("tournaments", tournaments=found, seasons=ladders)
 
 
 @pages.get("/tournaments/{number}")
 def tournament(site: TheSite, visit: TheVisit, number: Id) -> Response:
     board, drawn = site.board(number, ladder=False)
-    return visit.page("board", board=board, drawn=drawn, latest=None)
+    return visit.page("board", board=board, drawn=drawn)
+
+
+@pages.get("/seasons/{number}")
+def season(site: TheSite, visit: TheVisit, number: Id) -> Response:
+    board, drawn = site.board(None, str(number))
+    return visit.page("board", board=board, drawn=drawn)
 
 
 @pages.get("/tournaments/{number}/stages/{stage}/ties/{tie}")
@@ -39,6 +47,14 @@ def tie(site: TheSite, visit: TheVisit, number: Id, stage: Id, tie: Id) -> Respo
     line = board.standings.stages[stage - 1]
     shown = {"board": board, "stage": line, "tie": line.ties[tie - 1], "games": games}
     return visit.page("tie", 200, **shown)
+
+
+@pages.get("/healthz")
+def health(site: TheSite) -> Response:
+    """It needs no token even on a private site, so it gives no name and no count."""
+    begun = site.read(competitions.current_ladder)  # Never cached, since it tries the database.
+    state = "running" if site.is_running(None) else "stopped" if begun else "not started"
+    return as_json({"database": "ok", "ladder": state})
 
 
 @api.get("/ratings", responses=gives(Standings))
@@ -57,3 +73,9 @@ def head_to_head(site: TheSite, which: Which) -> Response:
 def tournaments(site: TheSite) -> Response:
     """Every tournament, oldest first."""
     return as_json(site.read(listing.all_tournaments))
+
+
+@api.get("/seasons", responses=gives(listing.Seasons))
+def seasons(site: TheSite) -> Response:
+    """Every ladder, oldest first."""
+    return as_json(site.read(listing.all_seasons))
