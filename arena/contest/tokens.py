@@ -84,7 +84,7 @@ def recognise(tx: Transaction, secret: str) -> Token | None:
 
 def owner_of(tx: Transaction, secret: str) -> str | None:
     """Say whose token this is, even if it is revoked. One that was erased is nobody's."""
-    return owners.token_owner(tx, _hashed(secret.strip()))
+    return owners.token_owner(tx, hashed(secret.strip()))
 
 
 def revoke(database: Database, typed: str) -> tuple[str, int]:

@@ -12,8 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from arena import entries, text
-from arena.contest import tokens
-from arena.contest import slots, storage
+from arena.contest import slots, storage, tokens
 from arena.contest.remote import Receipt
 from arena.contest.sender import RevokedError, Sender
 from arena.entries import Entered

@@ -73,7 +73,7 @@ class Intake:
         """Make a stored version active, within the limits and in the queue of any upload."""
         self._require_open()
         asked = (self._database, self._settings, sender, name, version, now())
-        with self._admission.admitted(sender.token.owner, form_key) as turn:
+        with self._admission.admitted(sender.owner, form_key) as turn:
             await self._count(turn, sender)
             if turn.checked is None:
                 queue = asyncio.get_running_loop().run_in_executor

@@ -8,6 +8,7 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from arena import text
+from arena.contest.sender import Sender
 from arena.store.owners import Token
 from arena.web.problems import UNKNOWN_TOKEN
 from arena.web.site import Site
@@ -49,6 +50,10 @@ class Visit:
     def form_key(self) -> str:
         """Goes in a signed-in visitor's forms. Only one who has their token could make it."""
         return hmac.new(self.secret.encode(errors="replace"), b"form", hashlib.sha256).hexdigest()
+
+    @property
+    def sender(self) -> Sender:
+        return Sender(self.secret, self.require_owner())
 
     def require_owner(self) -> str:
         if self.owner is None:

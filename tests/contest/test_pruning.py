@@ -29,9 +29,9 @@ def enter(arena):
     Path("contest.toml").write_text("games = 4\nmatch_games = 2\nmove_time = 5\nrule = {dice = 1}")
     for owner in ("ada", "bo"):
         arena("token", "create", owner)
-    return lambda owner, source: arena(
-        "submit", write_bot(source, "bot.py"), "--owner", owner, "--no-check"
-    ).stdout
+    return lambda owner, source: (
+        arena("submit", write_bot(source, "bot.py"), "--owner", owner, "--no-check").stdout
+    )
 
 
 def stored(target, name="ada"):

@@ -4,7 +4,7 @@ from fastapi import Depends, HTTPException, Request, Response
 
 from arena.contest import uploads
 from arena.contest.remote import Problem, Receipt
-from arena.contest.sender import RevokedError, Sender
+from arena.contest.sender import RevokedError
 from arena.contest.terms import Terms
 from arena.contest.uploads import Taken
 from arena.errors import ArenaError
@@ -32,7 +32,7 @@ def enter(visit: TheVisit) -> Response:
 
 @pages.post("/enter", dependencies=[Depends(forms.same_origin)])
 async def upload_by_form(request: Request, site: TheSite, visit: TheVisit) -> Response:
-    sender = Sender(visit.secret, visit.require_owner())
+    sender = visit.sender
     result: Taken | Problem
     try:
         result = await site.intake.take(request, sender, visit.form_key)
@@ -80,5 +80,6 @@ def contest(site: TheSite) -> Response:
 )
 async def upload(request: Request, site: TheSite, visit: TheVisit) -> Response:
     """Check a bot, and store it as a new version of the one named after the token's owner."""
-    taken = await site.intake.take(request, Sender(visit.secret, visit.require_bearer()))
+    visit.require_bearer()
+    taken = await site.intake.take(request, visit.sender)
     return as_json(taken.receipt, 201)
