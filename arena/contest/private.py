@@ -1,5 +1,6 @@
-"""What only a bot's owner may see: its source, its faults and its output."""
+"""What only a bot's owner and an organiser may see: its source, its faults and its output."""
 
+from enum import Enum
 from pathlib import PurePosixPath
 
 from arena.errors import ArenaError, NotFoundError, Remedy
@@ -13,17 +14,29 @@ from arena.store.competitions import Competition
 from arena.store.database import Transaction
 
 
+class _Role(Enum):
+    ORGANISER = 1
+
+
+ORGANISER = _Role.ORGANISER
+Viewer = str | _Role | None  # an owner's name, an organiser, or anyone else
+
+
 class ForbiddenError(ArenaError):
     pass
 
 
-def owns(viewer: str | None, bot: str) -> bool:
+def owns(viewer: Viewer, bot: str) -> bool:
     return viewer == owners.name_stem(bot)
+
+
+def may_see(viewer: Viewer, bot: str) -> bool:
+    return viewer is ORGANISER or owns(viewer, bot)
 
 
 def logs(
     tx: Transaction,
-    viewer: str | None,
+    viewer: Viewer,
     name: str,
     version: int | None = None,
     competition: Competition | None = None,
@@ -31,15 +44,13 @@ def logs(
     return faults.of_version(tx, _theirs(tx, viewer, name).current.name, version, competition)
 
 
-def seats_in(tx: Transaction, viewer: str | None, game: int) -> list[Logs]:
+def seats_in(tx: Transaction, viewer: Viewer, game: int) -> list[Logs]:
     """Give the logs of each seat in a game that is the viewer's."""
     seated = enumerate(History(tx).seated(games.match_with(tx, game)))
-    return [faults.of_seat(tx, game, at) for at, one in seated if owns(viewer, one.version.name)]
+    return [faults.of_seat(tx, game, at) for at, one in seated if may_see(viewer, one.version.name)]
 
 
-def game_logs(
-    tx: Transaction, viewer: str | None, name: str, game: int, version: int | None
-) -> Logs:
+def game_logs(tx: Transaction, viewer: Viewer, name: str, game: int, version: int | None) -> Logs:
     name = _theirs(tx, viewer, name).current.name
     its = [one for one in seats_in(tx, viewer, game) if one.name == name]
     if not (its := [one for one in its if version in (None, one.version)]):
@@ -48,7 +59,7 @@ def game_logs(
     return max(its, key=lambda one: one.forfeits)  # A bot may face itself.
 
 
-def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -> tuple[str, bytes]:
+def source(tx: Transaction, viewer: Viewer, name: str, number: int | None) -> tuple[str, bytes]:
     """Give a file's name and content: the bot's one file, or else a zip."""
     current = _theirs(tx, viewer, name).current
     version = bots.version(tx, current.name, number) if number else current
@@ -62,8 +73,8 @@ def source(tx: Transaction, viewer: str | None, name: str, number: int | None) -
     return f"{file.stem}.py" if file.suffix.lower() == notebook.SUFFIX else file.name, content
 
 
-def _theirs(tx: Transaction, viewer: str | None, name: str) -> bots.Bot:
+def _theirs(tx: Transaction, viewer: Viewer, name: str) -> bots.Bot:
     bot = bots.find(tx, name)
-    if not owns(viewer, bot.current.name):
+    if not may_see(viewer, bot.current.name):
         raise ForbiddenError("Only a bot's owner may see that", "sign in with its token.")
     return bot

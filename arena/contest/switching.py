@@ -54,7 +54,7 @@ def retire(database: Database, settings: Settings, owner: str, name: str) -> str
     return name
 
 
-def prune_as_shown(database: Database, asked: Pruning, owner: str, shown: str) -> Pruned:
+def prune_as_shown(database: Database, asked: Pruning, owner: str | None, shown: str) -> Pruned:
     """Prune, unless other versions would go than those whose `fingerprint` the owner was shown."""
     with database.read() as tx:
         found = storage.scope(tx, asked, owner)

@@ -12,6 +12,7 @@ from arena.web import answers, guard
 from arena.web.admin import competitions, desk, owners
 from arena.web.finals import Finals
 from arena.web.lingering import Lingering
+from arena.web.preview import PREVIEW, Preview
 from arena.web.render import STATIC
 from arena.web.routes import access, boards, bots, entering, faults, games, guide, home, lists
 from arena.web.site import Site
@@ -22,16 +23,19 @@ ROUTERS = [
     for router in (subject.api, subject.pages)
 ]
 ADMIN_ROUTERS = [subject.pages for subject in (desk, owners, competitions)]
+PREVIEWED_ROUTERS = [one.pages for one in (boards, bots, games, lists, faults)]
 
 
-def make_app(site: Site, finals: Finals) -> FastAPI:
+def make_app(site: Site, preview: Preview, finals: Finals) -> FastAPI:
     # The interactive docs are left out because they load from another host.
     app = FastAPI(title="Perudo Arena", version=__version__, docs_url=None, redoc_url=None)
-    app.state.site, app.state.finals = site, finals
+    app.state.finals = finals
     for router in (*ROUTERS, *ADMIN_ROUTERS):
         app.include_router(router)
+    for router in PREVIEWED_ROUTERS:
+        app.include_router(router, prefix=PREVIEW)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(guard.Gate, site)
+    app.add_middleware(guard.Gate, site, preview)
     app.add_middleware(_AsRouted, site.links.root)
     app.add_middleware(Lingering)
     for kind in (ArenaError, HTTPException, RequestValidationError):

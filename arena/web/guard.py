@@ -10,6 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from arena.contest.admission import TooOftenError
 from arena.errors import ArenaError
 from arena.web.answers import as_json
+from arena.web.preview import Preview
 from arena.web.problems import problem_of, whole_problem_of
 from arena.web.site import Site
 from arena.web.visit import Visit
@@ -28,9 +29,10 @@ _OPEN = ("/sign-in", "/sign-out", "/sign-up", "/healthz")
 class Gate:
     """Finds out who is asking, keeps out those who may not, and adds the protective headers."""
 
-    def __init__(self, app: ASGIApp, site: Site) -> None:
+    def __init__(self, app: ASGIApp, site: Site, preview: Preview) -> None:
         self._app = app
         self._site = site
+        self._preview = preview
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
@@ -59,6 +61,8 @@ class Gate:
             visit.token = await run_in_threadpool(self._site.recognise, visit.secret)
         if visit.is_admin:
             visit.require_organiser()
+            if visit.is_preview:
+                visit.site = self._preview.afresh()
         elif self._site.settings.private and visit.path not in _OPEN:
             visit.require_owner()
 
@@ -66,9 +70,8 @@ class Gate:
 async def explain(request: Request, error: Exception) -> Response:
     """Answer a failed request: with JSON for a program, and with a page for a person."""
     visit: Visit = request.state.visit
-    status, problem = (whole_problem_of if visit.is_admin and visit.is_organiser else problem_of)(
-        error
-    )
+    tell = whole_problem_of if visit.is_admin and visit.is_organiser else problem_of
+    status, problem = tell(error)
     is_api = visit.path.startswith("/api/") or visit.path in ("/healthz", "/openapi.json")
     if is_api and "text/html" not in request.headers.get("accept", ""):
         answer = as_json(problem, status)

@@ -33,6 +33,9 @@ class Links:
         # As a query, since a name may be anything, ".." included.
         return self.within("/bot", origin, name=name)
 
+    def source(self, name: str, version: int) -> str:
+        return self.to("/api/bot/source", name=name, version=version)
+
     def game(self, number: int) -> str | None:
         return self.to(f"/games/{number}")
 

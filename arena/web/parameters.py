@@ -16,8 +16,7 @@ OptionalId = Annotated[int | None, Query(ge=1, le=_MAX_ID)]
 
 
 async def _site(request: Request) -> Site:
-    site: Site = request.app.state.site
-    return site
+    return (await _visit(request)).site
 
 
 async def _visit(request: Request) -> Visit:

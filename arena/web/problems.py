@@ -53,4 +53,5 @@ def whole_problem_of(error: Exception) -> tuple[int, Problem]:
     """Do as `problem_of` does, for an organiser, from whom no cause is kept."""
     if not isinstance(error, ArenaError):
         return problem_of(error)
-    return 503 if isinstance(error, MachineError) else 400, Problem(str(error))
+    status = 503 if isinstance(error, MachineError) else _STATUSES.get(type(error), 400)
+    return 400 if isinstance(error, UsageError) else status, Problem(str(error))

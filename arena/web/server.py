@@ -19,6 +19,8 @@ from arena.settings.model import Settings
 from arena.store.database import Database
 from arena.web.app import make_app
 from arena.web.finals import Finals
+from arena.web.links import Links
+from arena.web.preview import Preview, PreviewLinks
 from arena.web.site import Site
 
 _GRACE_SECONDS = 10
@@ -87,8 +89,10 @@ def run(
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
     offer = find_offer(settings, refusal)
     finals = Finals(database.target, settings.file, sandboxed)
+    site = Site(database, settings, offer, Links(listener.root))
+    preview = Preview(database, settings, offer, PreviewLinks(listener.root))
     config = uvicorn.Config(
-        make_app(Site(database, settings, offer, listener.root), finals),
+        make_app(site, preview, finals),
         ssl_certfile=listener.cert,
         ssl_keyfile=listener.key,
         lifespan="off",  # The site needs none, and uvicorn logs a traceback if one is cut short.

@@ -25,11 +25,11 @@ _T = TypeVar("_T")
 
 
 class Site:
-    def __init__(self, database: Database, settings: Settings, offer: Offer, root: str) -> None:
+    def __init__(self, database: Database, settings: Settings, offer: Offer, links: Links) -> None:
         self._database = database
         self._offer = offer
         self.settings = settings
-        self.links = Links(root)
+        self.links = links
         self.renderer = Renderer(self.terms().name, self.links)
         self.intake = Intake(database, settings, offer.obstacle, self._forget)
         self._running: Cache[bool] = Cache(fresh_seconds=1)

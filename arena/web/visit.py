@@ -8,8 +8,10 @@ from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from arena import text
+from arena.contest.private import ORGANISER, Viewer
 from arena.contest.sender import Sender
 from arena.store.owners import Token
+from arena.web.preview import PREVIEW
 from arena.web.problems import UNKNOWN_TOKEN
 from arena.web.site import Site
 
@@ -45,6 +47,15 @@ class Visit:
     def is_admin(self) -> bool:
         """Say whether the path is one for organisers."""
         return f"{self.path}/".startswith("/admin/")
+
+    @property
+    def is_preview(self) -> bool:
+        return self.path.startswith(f"{PREVIEW}/")
+
+    @property
+    def viewer(self) -> Viewer:
+        """Say whose faults, output and source this page may show."""
+        return ORGANISER if self.is_admin and self.is_organiser else self.owner
 
     @property
     def form_key(self) -> str:

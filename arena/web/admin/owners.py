@@ -5,10 +5,11 @@ from urllib.parse import urlencode
 from fastapi import Response
 
 from arena import text
-from arena.contest import erasure, moderation, overview, tokens
+from arena.contest import erasure, moderation, overview, private, storage, switching, tokens
 from arena.results.disqualify import disqualify
 from arena.store import signups, uploads
 from arena.web.admin.parts import TheOffice, page_of, router
+from arena.web.answers import as_file
 from arena.web.forms import Form
 from arena.web.parameters import OptionalId, TheVisit
 from arena.web.visit import Visit
@@ -25,7 +26,20 @@ def every_owner(office: TheOffice, visit: TheVisit) -> Response:
 def owner(office: TheOffice, visit: TheVisit, name: str, page: OptionalId = None) -> Response:
     found = office.read(lambda tx: overview.dossier(tx, name))
     signup = office.read(lambda tx: signups.of(tx, found.name))
-    return visit.page("admin/owner", owner=found, signup=signup, page=page_of(found.uploads, page))
+    return visit.page(
+        "admin/owner",
+        owner=found,
+        signup=signup,
+        page=page_of(found.uploads, page),
+        owner_bytes=office.read(lambda tx: storage.used(tx, found.name)),
+        quota=storage.quota(visit.site.settings),
+        size=storage.size,
+    )
+
+
+@pages.get("/source")
+def source(office: TheOffice, visit: TheVisit, name: str, version: OptionalId = None) -> Response:
+    return as_file(*office.read(lambda tx: private.source(tx, visit.viewer, name, version)))
 
 
 @pages.get("/uploads")
@@ -87,6 +101,24 @@ def erase(office: TheOffice, visit: TheVisit, form: Form) -> Response:
     gone, anonymous = office.act("Erase", lambda database: erasure.erase(database, name), name)
     stay = f" Any games stay, as {text.listed(anonymous)}." * bool(anonymous)
     return visit.redirect("/admin/owners", f"Erased {gone}.{stay}")
+
+
+@pages.get("/prune")
+def prunable(office: TheOffice, visit: TheVisit, name: str = "") -> Response:
+    found = office.read(lambda tx: storage.scope(tx, storage.Pruning(name=name or None)))
+    return visit.page("admin/prune", name=name, found=found, size=storage.size)
+
+
+@pages.post("/prune")
+def prune(office: TheOffice, visit: TheVisit, form: Form) -> Response:
+    name, shown = form["name"], form["shown"]
+    asked = storage.Pruning(name=name or None)
+    done = office.act(
+        "Prune" if name else "Prune everyone's old versions",
+        lambda database: switching.prune_as_shown(database, asked, None, shown),
+        name,
+    )
+    return visit.redirect("/admin/owners", f"Deleted {done}.")
 
 
 def _back(visit: Visit, name: str, said: str) -> Response:

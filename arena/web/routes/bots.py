@@ -22,9 +22,9 @@ def bot_page(
 ) -> Response:
     asked = site.read(lambda tx: named(tx, *which))
     found = site.profile(name, asked or site.read(lambda tx: profile.foremost(tx, name)))
-    name, is_theirs = found.name, private.owns(visit.owner, found.name)
+    name, is_theirs = found.name, private.may_see(visit.viewer, found.name)
     games = site.read(lambda tx: profile.game_page(tx, name, asked, result, key))
-    logs = site.read(lambda tx: private.logs(tx, visit.owner, name)) if is_theirs else None
+    logs = site.read(lambda tx: private.logs(tx, visit.viewer, name)) if is_theirs else None
     return visit.page("bot", bot=found, page=games, key=key, result=result, logs=logs)
 
 

@@ -16,10 +16,10 @@ api, pages = routers()
 def faults_page(
     site: TheSite, visit: TheVisit, name: str, which: Which, version: OptionalId = None
 ) -> Response:
-    owner = visit.require_owner()
+    visit.require_owner()
 
     def read(tx: Transaction) -> tuple[faults.Logs, faults.Choices]:
-        logs = private.logs(tx, owner, name, version, named(tx, *which))
+        logs = private.logs(tx, visit.viewer, name, version, named(tx, *which))
         return logs, faults.choices(tx, logs)
 
     logs, choices = site.read(read)

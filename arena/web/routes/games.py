@@ -16,7 +16,7 @@ api, pages = routers()
 @pages.get("/games/{number}")
 def game(site: TheSite, visit: TheVisit, number: Id) -> Response:
     shown = site.read(lambda tx: replay_of(History(tx), number))
-    yours = site.read(lambda tx: private.seats_in(tx, visit.owner, number)) if visit.owner else []
+    yours = site.read(lambda tx: private.seats_in(tx, visit.viewer, number)) if visit.owner else []
     return visit.page("game", game=shown, yours=yours)
 
 
