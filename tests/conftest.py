@@ -93,11 +93,14 @@ def page():
     troubles = []
 
     def watch(request):
-        if not request.url.startswith(("http://127.0.0.1:", "file:")):
+        if not request.url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "file:")):
             troubles.append(request.url)
 
     with sync_playwright() as playwright:
-        opened = playwright.chromium.launch(executable_path=need("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=need("chromium"))
+        opened = browser.new_page(
+            ignore_https_errors=True
+        )  # The tests sign their own certificates.
         opened.on("request", watch)
         opened.on("pageerror", troubles.append)
         opened.on("dialog", troubles.append)

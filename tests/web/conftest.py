@@ -13,3 +13,8 @@ def server(sandbox):
 @pytest.fixture
 def token(arena):
     return lambda owner: arena("token", "create", owner).stdout.removesuffix("\n")
+
+
+@pytest.fixture
+def organiser(arena):
+    return arena("token", "create", "boss", "--organiser").stdout.removesuffix("\n")

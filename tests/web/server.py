@@ -1,5 +1,6 @@
 """The site as a process of its own, with a client for it."""
 
+import hmac
 import os
 import re
 import signal
@@ -46,3 +47,25 @@ class Server:
             process.send_signal(by)
             process.wait()
         assert not [log for log in Path().glob("*.log") if "Traceback" in log.read_text()]
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def sign_in(page, url, token):
+    page.goto(f"{url}/sign-in")
+    page.get_by_label("Your token").fill(token)
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("button", name="Sign out").wait_for()
+
+
+def form_key(token):
+    return hmac.new(token.encode(), b"form", "sha256").hexdigest()
+
+
+def make_certificate():
+    """Write cert.pem and key.pem, for loopback."""
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -keyout key.pem -out cert.pem"
+    names = ("-addext", "subjectAltName=IP:127.0.0.1")
+    subprocess.run([need("openssl"), *request.split(), *names], check=True, capture_output=True)
