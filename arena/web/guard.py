@@ -41,20 +41,26 @@ class Gate:
         # What a token was shown must not come back from the browser's history.
         keep = "no-store" if visit.secret and not is_static else "private, no-cache"
 
+        begun = False
+
         async def send_guarded(message: Message) -> None:
+            nonlocal begun
             if message["type"] == "http.response.start":
+                begun = True
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 headers.setdefault("Cache-Control", keep)
             await send(message)
 
-        answer = self._app
         try:
             if not is_static:
                 await self._admit(visit)
-        except (ArenaError, HTTPException) as error:
-            answer = await explain(request, error)
-        await answer(scope, receive, send_guarded)
+            await self._app(scope, receive, send_guarded)
+        except Exception as error:
+            if not begun:
+                await (await explain(request, error))(scope, receive, send_guarded)
+            if not isinstance(error, ArenaError | HTTPException):
+                raise  # The server logs its traceback.
 
     async def _admit(self, visit: Visit) -> None:
         if visit.secret:

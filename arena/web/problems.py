@@ -43,6 +43,8 @@ def problem_of(error: Exception) -> tuple[int, Problem]:
         return 400, Problem(f"{first['loc'][-1]}: {first['msg']}.")
     if status := _STATUSES.get(type(error)):
         return status, Problem(str(error), getattr(error, "detail", ""))
+    if not isinstance(error, ArenaError):
+        return 500, Problem(_OUR_FAULT)
     log.warning("%s", error)  # It may name the organiser's files, so only they see it.
     if isinstance(error, CannotBuildError):
         return 503, Problem(f"{error.without_hint} That is no fault of yours; tell the organiser.")

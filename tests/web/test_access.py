@@ -67,7 +67,7 @@ def test_sign_ups_keep_to_the_terms_free_names_and_the_limit(target, samples, se
     assert sign_up(server, "cy", agreed="on").status_code == 201
     refused = sign_up(server, "di", agreed="on")
     assert (refused.status_code, 3000 < int(refused.headers["retry-after"]) <= 3600) == (429, True)
-    assert "cy" in samples.error("token", "approve", "cz")
+    assert "No sign-up of 'di'" in samples.error("token", "approve", "di")
     samples("token", "approve", "cy", "--decline")
     listed = samples.json("token", "list")
     assert ([one["owner"] for one in listed["tokens"]], listed["signups"]) == (["ada", "bo"], [])
