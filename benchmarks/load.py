@@ -14,34 +14,36 @@ from time import perf_counter, sleep
 from benchmarks import rig
 from benchmarks.rig import Figure
 
-_BOTS, _CLIENTS, _SECONDS = 20, 50, 30
+_BOTS, _SEATS, _CLIENTS, _SECONDS = 20, 4, 50, 30
 _THINKING_SECONDS = 1  # on average, between one client's pages
-# One die each makes the games quick to play, and the leaderboard never reads their moves.
-_CONTEST = "table_size = 2\nmatch_games = 25\nrule = { dice = 1 }\n"
+_PAGES = {"/": "the leaderboard", "/bot": "a bot's page", "/games": "a replay"}
 _Timing = tuple[str, float | None]  # None for an error
 
 
 def web() -> Iterator[Figure]:
-    Path("load.toml").write_text(_CONTEST)
-    few, many = (_under_load(games) for games in (1000, 100_000))
-    times = [[1000 * s for path, s in run if path == "/" and s is not None] for run in (few, many)]
-    slowest = [f"{quantiles(each, n=20)[-1]:.0f} ms" for each in times]
-    yield Figure(
-        "the leaderboard's time with 100,000 games over 1,000",
-        median(times[1]) / median(times[0]),
-        f"{median(times[1]):.1f} ms over {median(times[0]):.1f} ms; "
-        f"95th percentiles {slowest[1]} and {slowest[0]}",
-    )
+    database = Path(shutil.copy(rig.field(_BOTS), "load.db"))
+    few, many = (_under_load(database, games) for games in (1000, 100_000))
+    for page, name in _PAGES.items():
+        times = [
+            [1000 * seconds for kind, seconds in run if kind == page and seconds is not None]
+            for run in (few, many)
+        ]
+        slowest = [f"{quantiles(each, n=20)[-1]:.0f} ms" for each in times]
+        yield Figure(
+            f"the time for {name} with 100,000 games over 1,000",
+            median(times[1]) / median(times[0]),
+            f"{median(times[1]):.1f} ms over {median(times[0]):.1f} ms; "
+            f"95th percentiles {slowest[1]} and {slowest[0]}",
+        )
     errors = sum(seconds is None for _, seconds in few + many)
     yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(few + many):,} requests")
 
 
-def _under_load(games: int) -> list[_Timing]:
-    database = Path(shutil.copy(rig.field(_BOTS), f"load-{games}.db"))
-    rig.timed(database, "ladder", "load.toml", "--until-idle", "--games", 2 * games // _BOTS)
+def _under_load(database: Path, games: int) -> list[_Timing]:
+    rig.timed(database, "ladder", "--until-idle", "--games", _SEATS * games // _BOTS)
     with (
-        rig.running(database, "ladder", "load.toml", "--games", 10_000_000),
-        rig.running(database, "serve", "load.toml", "--port", 0) as serving,
+        rig.running(database, "ladder", "--games", 10_000_000),
+        rig.running(database, "serve", "--port", 0) as serving,
         ThreadPoolExecutor(_CLIENTS) as clients,
     ):
         port = int(serving.readline().rpartition(":")[2])
@@ -50,20 +52,21 @@ def _under_load(games: int) -> list[_Timing]:
 
 
 def _browse(port: int, random: Random) -> list[_Timing]:
-    bot = f"/bot?name=trivial{random.randrange(_BOTS)}"
-    pages = cycle(["/", "/api/ratings", "/", bot, "/", f"/games/{random.randint(1, 1000)}"])
+    bot, game = f"?name=trivial{random.randrange(_BOTS)}", f"/{random.randint(1, 1000)}"
+    others = [("/api/ratings", ""), ("/bot", bot), ("/games", game)]
+    pages = cycle(page for other in others for page in (("/", ""), other))
     timings: list[_Timing] = []
     deadline = perf_counter() + _SECONDS
     with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
         while perf_counter() < deadline:
             sleep(random.uniform(0, 2 * _THINKING_SECONDS))
-            path, started = next(pages), perf_counter()
+            (page, which), started = next(pages), perf_counter()
             try:
-                connection.request("GET", path)
+                connection.request("GET", page + which)
                 answer = connection.getresponse()
                 sound = answer.read() and answer.status == 200
             except (OSError, HTTPException):
                 connection.close()
                 sound = False
-            timings.append((path, perf_counter() - started if sound else None))
+            timings.append((page, perf_counter() - started if sound else None))
     return timings

@@ -81,6 +81,7 @@ def test_no_other_token_reaches_any_of_them(samples, server, token, organiser):
 def test_the_log_has_every_action_and_follows_names(target, arena, server, token, organiser):
     token("ada"), token("bo")
     arena("submit", write_bot(), "--owner", "bo", "--no-check")
+    arena("ladder", "--until-idle")
     server.start()
     assert act(server, organiser, "mute", name="ada").status_code == 303
     refused = act(server, organiser, "rename", name="ada", new="bo")

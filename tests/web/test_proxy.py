@@ -116,4 +116,6 @@ def test_a_large_upload_is_told_why_it_was_refused(arena, proxied, token, monkey
     assert "10 MB" in send(url, 12)
     assert "Submitted ada as version 1" in send(url, status=0)
     assert "Uploads closed" in send(proxied("closes_at = 2001-02-03T04:05:00Z"))
-    assert "too large" in send(proxied("games = 8", ("client_max_body_size 51m", "client_max_body_size 1m")))
+    assert "too large" in send(
+        proxied("games = 8", ("client_max_body_size 51m", "client_max_body_size 1m"))
+    )
