@@ -46,7 +46,7 @@ def test_commands_succeed_in_order(name, sandbox):
 @pytest.mark.slow
 def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(part, sandbox):
     home, path = os.getcwd(), f"/a folder{os.pathsep}{os.environ['PATH']}"
-    (script,) = blocks("contest.md", "bash")
+    (script,) = blocks("hosting.md", "bash")
     subprocess.run(["sh", "-ec", script], env={"HOME": home, "PATH": path}, check=True)
     unit = configparser.ConfigParser(interpolation=None)
     written = Path(".config/systemd/user/arena@.service").read_text()

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from arena.web.app import ADMIN_ROUTERS, PREVIEWED_ROUTERS
 from arena.web.preview import PREVIEW
-from tests.support import PLAIN, SEED, on_turn, wait_until, write_bot
+from tests.support import PLAIN, ROOT, SEED, on_turn, wait_until, write_bot
 from tests.web.server import bearer, form_key, sign_in
 
 PATIENTLY = {"timeout": 90_000}
@@ -172,7 +172,7 @@ def test_a_final_is_started_looked_over_and_published(samples, server, token, or
     main = page.get_by_role("main")
     for owner in ("ada", "bo"):
         token(owner)
-        copied = Path(__file__).parents[2] / "tests/fixtures/0002/veteran.py"
+        copied = ROOT / "tests/fixtures/0002/veteran.py"
         samples("submit", copied, "--owner", owner, "--no-check")
     server.start(f"games = 8\nseed = '{SEED}'")
     sign_in(page, server.url, organiser)

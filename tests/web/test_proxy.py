@@ -10,12 +10,12 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from tests.docs.pages import blocks
 from tests.support import need, wait_until, write_bot
 from tests.web.server import make_certificate, sign_in
 
 pytestmark = pytest.mark.slow
 
-MANUAL = Path(__file__).parents[2] / "docs/contest.md"
 NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr; events {{}}
 http {{
@@ -44,7 +44,7 @@ def proxied(server, monkeypatch):
 
     def start(settings, *changes):
         server.start(settings, "--root-path", "/league")
-        location = re.search(r"```nginx\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+        (location,) = blocks("hosting.md", "nginx")
         for old, new in (("http://127.0.0.1:8000", server.url.removesuffix("/league")), *changes):
             assert old in location
             location = location.replace(old, new)
