@@ -1,6 +1,7 @@
 """Sends a bot to a contest's server."""
 
 import contextlib
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -51,6 +52,7 @@ class _Terms(Struct, frozen=True):
 class _Answer(Struct, frozen=True):
     status: int
     body: bytes
+    location: str  # if it is a redirect
 
     def read_as(self, kind: type[_T]) -> _T | None:
         try:
@@ -89,6 +91,14 @@ def _receipt(server: str, answer: _Answer) -> Receipt:
     if status == 413:
         cause = f"A proxy in front of {server} refused the upload as too large (HTTP 413)"
         raise ArenaError(cause, "make it smaller, or ask the organiser to raise the proxy's limit.")
+    if status in _EARLY_REFUSALS:
+        why = f"HTTP {status} {HTTPStatus(status).phrase}"
+        cause = f"A proxy in front of {server} refused the upload ({why})"
+        raise ArenaError(cause, "try again later, or ask the organiser how to get through it.")
+    if answer.location:
+        where = text.one_line(answer.location, 200)
+        cause = f"{server} did not answer as an arena does, but redirects to {where}"
+        raise ArenaError(cause, "check the address, since a token is never sent on.")
     if status in (502, 503, 504):
         cause = f"The proxy in front of {server} got no answer from the arena (HTTP {status})"
         raise (_CutOffError if status == 502 else ArenaError)(cause, _LOOK)
@@ -156,4 +166,5 @@ def _ask(server: str, token: str, method: str, route: str, seconds: int, **form:
         raise ArenaError(f"{server} gave no answer in {seconds} seconds", _LOOK) from None
     except (httpx.HTTPError, httpx.InvalidURL, ImportError, OSError, ValueError) as error:
         raise ArenaError(f"{server} can't be reached ({error})", _CHECK) from None
-    return _Answer(response.status_code, answer)
+    location = response.headers.get("location", "") if response.is_redirect else ""
+    return _Answer(response.status_code, answer, location)

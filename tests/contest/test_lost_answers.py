@@ -32,6 +32,7 @@ class Handler(BaseHTTPRequestHandler):
             body = (said if isinstance(said, str) else json.dumps(said)).encode()
             self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
+            self.send_header("Location", "/moved/api/bots")
             self.end_headers()
             self.wfile.write(body)
 
@@ -49,6 +50,9 @@ class Handler(BaseHTTPRequestHandler):
         ((413, HTML), OPEN, NO_BOT, "A proxy .* too large"),
         ((502, HTML), (502, HTML), None, r"no answer from the arena \(HTTP 502\)"),
         ((504, HTML), OPEN, BAD_TOKEN, r"no answer from the arena \(HTTP 504\)"),
+        ((403, HTML), None, None, r"A proxy .* refused the upload \(HTTP 403 Forbidden\)"),
+        ((429, HTML), None, None, r"A proxy .* \(HTTP 429 Too Many Requests\)"),
+        ((308, HTML), None, None, "redirects to /moved/api/bots; check the address"),
         ((404, HTML), None, None, r"did not answer as an arena does \(HTTP 404\)"),
     ],
 )
