@@ -19,10 +19,8 @@ if (form) {
 
   field.addEventListener("change", weigh);
   addEventListener("pageshow", weigh); // Back may bring the page as it was left.
-  // The button stays enabled, so that it works after a sending that was stopped.
-  form.querySelector("button").addEventListener("click", (click) => {
-    if (click.detail > 1) click.preventDefault();
-  });
+  // The button stays enabled, so that it works after a sending that was stopped. once.js drops a
+  // quick second click, and the server gives a later one the first one's result.
   form.addEventListener("submit", () => {
     note.textContent = "Your bot is being sent and checked. That may take a minute or two.";
   });
