@@ -22,7 +22,7 @@ _COUNT = click.IntRange(0, 1_000_000)
     help="A version that stays keeps its output from N matches of each ladder."
     f"  [default: {storage.KEPT_LOGS}]",
 )
-@click.option("--retired", is_flag=True, help="Let a retired bot's last version go too.")
+@click.option("--retired", is_flag=True, help="Keep no version of a retired bot.")
 @click.option("--yes", is_flag=True, help="Do it. Without this, it only says what would go.")
 @options.common
 def prune(name: str | None, keep: int, keep_logs: int, retired: bool, yes: bool) -> None:

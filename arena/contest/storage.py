@@ -26,7 +26,7 @@ class Pruning(Struct, frozen=True, kw_only=True):
     name: str | None = None  # of a bot or, if the organiser asks, an owner; None means all
     version: int | None = None  # Only this one goes, even if it is a retired bot's last.
     keep: int = 0  # So many of each bot's latest versions stay too.
-    retired: bool = False  # A retired bot's last version may go.
+    retired: bool = False  # A retired bot keeps none, whatever `keep` is.
     # A version that stays keeps its output from so many matches of a ladder. None means all.
     keep_logs: int | None = KEPT_LOGS
 
@@ -43,7 +43,7 @@ class Pruned(Struct, frozen=True):
     """What goes, or went. Its fields are public."""
 
     bots: list[PrunedBot]
-    file_bytes: int  # that stop counting against a quota
+    file_bytes: int  # less any that another of the owner's versions shares
 
     @property
     def fingerprint(self) -> str:
@@ -70,24 +70,33 @@ def quota(settings: Settings) -> int:
 
 
 def used(tx: Transaction, owner: str) -> int:
-    """Give the bytes that an owner's sources and programs fill, with each content counted once."""
-    return sum(storage.sizes(tx, bots_of(tx, owner)).values())
+    """Give the bytes that count against an owner's quota.
+
+    They are those of the active versions' files, and of all that the owner could prune, output
+    included. So pruning always makes room, however many tournaments keep their old versions.
+    """
+    names = bots_of(tx, owner)
+    return sum(storage.charged_files(tx, names).values()) + storage.charged_output(tx, names)
 
 
 def objection(
     tx: Transaction, submission: Submission, settings: Settings
 ) -> tuple[str, str] | None:
     """Give a cause and a hint if storing this would take its owner over their quota."""
-    stored = storage.sizes(tx, bots_of(tx, owners.name_stem(submission.name)))
+    owner = owners.name_stem(submission.name)
+    stored = storage.sizes(tx, bots_of(tx, owner))
     brought = {submission.program.digest: len(submission.archive)}
     if source := submission.source:
         brought[source.digest] = len(source.archive)
     more = sum(length for digest, length in brought.items() if digest not in stored)
-    filled, most = sum(stored.values()), quota(settings)
+    filled, most = used(tx, owner), quota(settings)
     if not more or filled + more <= most:
         return None
+    if more > most:
+        cause = f"That takes {size(more)}, and each entrant has room for {size(most)} in all"
+        return cause, "make it smaller, or ask the organiser for more room."
     return (
-        f"That takes {size(more)}, and your files already fill {size(filled)} of your {size(most)}",
+        f"That takes {size(more)}, and your bots already fill {size(filled)} of your {size(most)}",
         "prune old versions on the site, under Your bots, or ask the organiser for more room.",
     )
 
@@ -151,9 +160,10 @@ def _spare(
     bot: Bot, every: list[Version], needed: Collection[int], asked: Pruning
 ) -> list[Version]:
     stored = [version for version in every if not version.pruned]
-    older = stored[: max(len(stored) - asked.keep, 0)]
-    last = None if bot.retired and (asked.retired or asked.version) else bot.current
-    return [version for version in older if version != last and version.id not in needed]
+    if not (bot.retired and (asked.retired or asked.version)):
+        older = stored[: max(len(stored) - asked.keep, 0)]
+        stored = [version for version in older if version != bot.current]
+    return [version for version in stored if version.id not in needed]
 
 
 def _stock(tx: Transaction, names: list[str]) -> tuple[list[Version], dict[str, int]]:

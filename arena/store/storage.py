@@ -7,10 +7,12 @@ its owner it is gone: so they learn nothing of a held tournament, or of another'
 
 from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import (
     ColumnElement,
+    Select,
     Table,
     and_,
     func,
@@ -29,6 +31,8 @@ from arena.store.schema import bots, competitions, contents, entrants, faults, s
 _SIZE = func.length(contents.c.archive)  # Neither database reads a value to measure it.
 # Even a finished one may be extended, joined, graded or searched for copies.
 _NEEDS_FILES = and_(competitions.c.number.is_not(None), ~competitions.c.cancelled)
+_NEEDED = select(entrants.c.version_id).join(competitions).where(_NEEDS_FILES)
+_ACTIVE = and_(versions.c.number == bots.c.current_version, ~bots.c.retired)
 
 
 class Output(Struct, frozen=True):
@@ -43,7 +47,36 @@ class Output(Struct, frozen=True):
 
 def sizes(tx: Transaction, names: Collection[str]) -> dict[str, int]:
     """Give the bytes of each content of these bots' versions, but for the pruned, by its digest."""
-    theirs = select(versions).join(bots).where(bots.c.name.in_(names), ~versions.c.pruned)
+    return _sizes(tx, _unpruned(names))
+
+
+def charged_files(tx: Transaction, names: Collection[str]) -> dict[str, int]:
+    """Do as `sizes` does, but leave out the old versions that their owner is made to keep."""
+    return _sizes(tx, _charged(names))
+
+
+def charged_output(tx: Transaction, names: Collection[str]) -> int:
+    """Give the bytes of the output and tracebacks that pruning these bots' versions would free."""
+    old = _charged(names).where(~_ACTIVE).with_only_columns(versions.c.id)
+    ladders = select(competitions.c.id).where(competitions.c.number.is_(None))
+    total = 0
+    for kept in (seats.c.log, faults.c.detail):
+        where = kept.table.c  # On a ladder, an entrant's number is its version's id.
+        theirs = (where.competition_id.in_(ladders), where.entrant.in_(old))
+        total += tx.scalar(select(func.sum(func.length(kept))).where(*theirs)) or 0
+    return total
+
+
+def _unpruned(names: Collection[str]) -> Select[*tuple[Any, ...]]:
+    return select(versions).join(bots).where(bots.c.name.in_(names), ~versions.c.pruned)
+
+
+def _charged(names: Collection[str]) -> Select[*tuple[Any, ...]]:
+    kept = _NEEDED.where(~competitions.c.held)
+    return _unpruned(names).where(or_(_ACTIVE, versions.c.id.not_in(kept)))
+
+
+def _sizes(tx: Transaction, theirs: Select[*tuple[Any, ...]]) -> dict[str, int]:
     digests = union(*(theirs.with_only_columns(versions.c[kind]) for kind in ("digest", "source")))
     query = select(contents.c.digest, _SIZE).where(contents.c.digest.in_(digests))
     return {digest: size for digest, size in tx.execute(query)}  # noqa: C416 - it has `keys`
@@ -72,8 +105,7 @@ def prune(tx: Transaction, version_ids: Collection[int]) -> None:
 
 def release(tx: Transaction) -> None:
     """Empty each content that only pruned versions have, unless a tournament needs one of them."""
-    playing = select(entrants.c.version_id).join(competitions).where(_NEEDS_FILES)
-    kept = or_(~versions.c.pruned, versions.c.id.in_(playing))
+    kept = or_(~versions.c.pruned, versions.c.id.in_(_NEEDED))
     programs = select(versions.c.digest).where(kept)
     sources = select(versions.c.source).where(kept, versions.c.source.is_not(None))
     unused = (contents.c.digest.not_in(used) for used in (programs, sources))

@@ -82,7 +82,7 @@ def test_pruning_keeps_the_games_and_the_same_file_brings_a_version_back(target,
     arena("retire", "ada")
     arena("prune", "--yes")
     assert stored(target) == [1]
-    arena("prune", "--retired", "--yes")
+    arena("prune", "--retired", "--keep", 1, "--yes")
     assert stored(target) == []
     arena("erase", "ada", "--yes")
     arena("verify")
@@ -114,6 +114,32 @@ def test_a_held_tournament_keeps_its_files_and_shows_the_owner_no_sign(target, a
     arena("sources", "entries", "--tournament", 2)
     assert "said 2" in arena("logs", "ada", "--tournament", 2).stdout
     arena("verify")
+
+
+def test_the_quota_counts_the_active_files_and_all_that_pruning_frees(target, arena, enter):
+    enter("bo", "play = sound")
+    enter("ada", noisy(1))
+    arena("tournament", "contest.toml", "--games", 2)
+    enter("ada", noisy(2))
+    arena(*LADDER)
+    with Database(target) as database:
+
+        def used():
+            with database.read() as tx:
+                return storage.used(tx, "ada")
+
+        with database.read() as tx:
+            one = len(bots.archive(tx, bots.find(tx, "ada").current.source))
+        assert (
+            used() == one
+        )  # Neither the tournament's version counts, nor the active one's output.
+        arena("retire", "ada")
+        retired = used()
+        enter("ada", noisy(3))
+        before = used()
+        done = storage.prune(database, storage.Pruning(), "ada")
+        assert done.bots == [storage.PrunedBot("ada", [2], retired - one)]
+        assert (retired > one, used()) == (True, before - retired)
 
 
 def test_shared_files_stay_until_their_last_holder_goes(target, arena, enter):
@@ -165,11 +191,24 @@ def test_the_quota_counts_a_source_and_its_program_once_each(target, arena, ente
     for label in ("a", "b"):
         arena("submit", "bot", "--owner", "ada", "--name", label, "--no-check")
     with Database(target) as database, database.read() as tx:
-        assert 400_000 < storage.used(tx, "ada") < 800_000
-        assert not storage.objection(tx, read_submission(Path("bot"), "ada"), Settings(quota=1))
-        Path("bot/data").write_bytes(os.urandom(400_000))
-        assert storage.objection(tx, read_submission(Path("bot"), "ada"), Settings(quota=1))
-        assert not storage.objection(tx, read_submission(Path("bot"), "bo"), Settings(quota=1))
+        built = read_submission(Path("bot"), "ada")
+        assert storage.used(tx, "ada") == len(built.archive) + len(built.source.archive)
+
+
+def test_an_upload_is_told_whether_pruning_could_make_room_for_it(arena, enter):
+    def objection(owner, size=None):
+        if size:
+            Path("bot/data").write_bytes(os.urandom(size))
+        with Database("arena.db") as database, database.read() as tx:
+            return storage.objection(tx, read_submission(Path("bot"), owner), Settings(quota=1))
+
+    write_bot(name="bot/bot.py")
+    assert objection("ada", 600_000) is None
+    arena("submit", "bot", "--owner", "ada", "--no-check")
+    assert objection("ada") is None  # It is stored already.
+    assert "prune old versions" in objection("ada", 600_000)[1]
+    assert objection("bo") is None
+    assert "make it smaller" in objection("bo", 1_100_000)[1]
 
 
 @pytest.mark.parametrize("size", [10_000, 300_000])

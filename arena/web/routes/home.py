@@ -23,11 +23,14 @@ api, pages = routers()
 
 
 async def _pruning(
-    name: str | None = None, version: OptionalId = None, keep: Annotated[int, Query(ge=0)] = 0
+    name: str | None = None,
+    version: OptionalId = None,
+    keep: Annotated[int, Query(ge=0)] = 0,
+    retired: bool = False,
 ) -> Pruning:
     if version and not name:
         raise HTTPException(400, "Say which bot's version is meant, with `name`.")
-    return Pruning(name=name, version=version, keep=keep, keep_logs=None)
+    return Pruning(name=name, version=version, keep=keep, retired=retired, keep_logs=None)
 
 
 Asked = Annotated[Pruning, Depends(_pruning)]
@@ -70,7 +73,10 @@ def prunable(site: TheSite, visit: TheVisit, asked: Asked) -> Response:
 
 @api.post("/prune", responses=gives(Pruned), openapi_extra=SIGNED)
 def prune(site: TheSite, visit: TheVisit, asked: Asked) -> Response:
-    """Delete your old versions' files and output, but for each bot's `keep` latest versions."""
+    """Delete your old versions' files and output, but for each bot's `keep` latest versions.
+
+    With `retired`, a retired bot keeps none. With `version`, only that one goes.
+    """
     owner = visit.require_bearer()
     return as_json(site.change(lambda database: storage.prune(database, asked, owner)))
 
