@@ -128,6 +128,8 @@ def logs(
         output.say()
         output.say(f"Output in match {its_match}:")
         output.quote(printed)
+    if where.version.pruned and where.competition.is_ladder:
+        output.note("This version was pruned, so its tracebacks and output are gone.")
     if limit and (faults > len(log.faults) or totals.matches_with_output > limit):
         output.note("There is more; add --all, or --match N.")
 

@@ -46,6 +46,7 @@ class Logs(Struct, frozen=True, kw_only=True):
     version: int
     competition: Origin | None  # if it covers only one
     forfeits: int  # more than `faults` add up to, if there were too many to list
+    pruned: bool  # If so, its tracebacks and output on the ladder are gone.
 
 
 class Choices(Struct, frozen=True):
@@ -78,6 +79,7 @@ def of_version(
         version=number,
         competition=competition.origin if competition else None,
         forfeits=sum(same.count for same in found),
+        pruned=bots.version(tx, name, number).pruned,
     )
 
 
@@ -96,6 +98,7 @@ def of_seat(tx: Transaction, game: int, seat: int) -> Logs:
         version=bot.number,
         competition=span.competition,
         forfeits=len(faults),
+        pruned=bot.pruned,
     )
 
 
