@@ -43,7 +43,7 @@ class Pruned(Struct, frozen=True):
     """What goes, or went. Its fields are public."""
 
     bots: list[PrunedBot]
-    file_bytes: int  # less any that another of the owner's versions shares
+    file_bytes: int  # less any that another version shares
 
     @property
     def fingerprint(self) -> str:

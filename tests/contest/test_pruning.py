@@ -84,6 +84,7 @@ def test_pruning_keeps_the_games_and_the_same_file_brings_a_version_back(target,
     assert stored(target) == [1]
     arena("prune", "--retired", "--keep", 1, "--yes")
     assert stored(target) == []
+    assert "was pruned, so its tracebacks and output are gone" in arena("logs", "ada").stderr
     arena("erase", "ada", "--yes")
     arena("verify")
     assert "nothing to prune" in arena("prune", "--retired").stdout

@@ -103,6 +103,8 @@ def test_a_full_quota_refuses_until_the_owner_prunes(target, arena, server, toke
     assert shown["bots"] == [{"name": "ada", "versions": [1], "output_bytes": 0}]
     for request in ("GET /api/bot/source", "POST /api/bot/activate"):
         assert "were pruned" in ada(request, 410, name="ada", version=1)["error"]
+    logs = (ada("GET /api/bot/logs", name="ada", version=at) for at in (1, 2))
+    assert [one["pruned"] for one in logs] == [True, False]
     assert [upload(at).status_code for at in (2, 0)] == [201, 409]
     ada("POST /api/prune", name="ada", version=2)
     assert upload(0).json()["change"] == "restored"
@@ -167,3 +169,13 @@ def test_an_entrant_looks_after_their_bot_in_a_browser(arena, server, token, pag
     with page.expect_download() as download:
         page.get_by_role("link", name="Source of version 2").click()
     assert "# 2" in download.value.path().read_text()
+
+    expect(main).to_contain_text("running just now")
+    press("Retire it", "its slot is free")
+    page.get_by_label("Keep nothing of a retired bot").check()
+    press("See what would go", f"{name}: versions 1, 2 and 4")
+    press("Delete them", "Deleted the files of 3 versions")
+    expect(main.get_by_role("button", name="back")).to_have_count(0)
+    page.get_by_role("link", name="Its faults and output").click()
+    expect(main).to_contain_text("Version 4 was pruned")
+    expect(main).not_to_contain_text("printed nothing")

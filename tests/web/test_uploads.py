@@ -130,7 +130,7 @@ def test_a_double_click_gets_its_result_and_no_receipt_uploads_again(
 
     def upload(path, role, said):
         choose(path)
-        page.get_by_role("button", name="Upload").click()
+        page.get_by_role("button", name="Upload").click(click_count=2 if scripts else 1)
         expect(page.get_by_role(role)).to_contain_text(said, timeout=60_000)
 
     secret = token("ada")
