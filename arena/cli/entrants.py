@@ -59,26 +59,30 @@ def create(owner: str | None, names: Path | None, organiser: bool, file: Path | 
 
 
 @token.command("list")
+@click.option("--waiting", is_flag=True, help="List the sign-ups that wait for approval instead.")
 @options.format_option()
 @options.common
-def list_tokens(form: str) -> None:
-    """List the tokens, without their secrets, and the sign-ups that wait for approval.
+def list_tokens(waiting: bool, form: str) -> None:
+    """List the tokens, without their secrets.
 
     \b
     Example:
       arena token list
     """
     with options.database().read() as tx:
-        found, waiting = owners.all_tokens(tx), signups.waiting(tx)
+        found, asked = owners.all_tokens(tx), signups.waiting(tx)
     if form == "json":
-        output.print_json({"tokens": found, "signups": waiting})
-        return
-    output.print_table(
-        ("id", "<owner", "<created", "<status"),
-        ((str(one.id), output.Name(one.owner), one.created_at, one.status) for one in found),
-    )
-    for one in waiting:
-        output.say(f"{one.owner} has waited for approval since {one.at}. {one.note}".strip())
+        output.print_json({"signups": asked} if waiting else {"tokens": found})
+    elif waiting:
+        rows = ((output.Name(one.owner), one.at, one.note) for one in asked)
+        output.print_table(("<owner", "<asked", "<note"), rows)
+    else:
+        output.print_table(
+            ("id", "<owner", "<created", "<status"),
+            ((str(one.id), output.Name(one.owner), one.created_at, one.status) for one in found),
+        )
+        if asked:
+            output.note(f"--waiting lists {text.counted(len(asked), 'sign-up')} to approve.")
 
 
 @token.command()

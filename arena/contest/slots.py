@@ -14,11 +14,11 @@ def own_bot(tx: Transaction, owner: str, name: str) -> bots.Bot:
 
 
 def taken(tx: Transaction, owner: str) -> list[str]:
-    """List the bots that fill an owner's slots. A cheat gains none by retiring in good time."""
+    """List the bots that fill an owner's slots."""
     return [
         name
         for name, bot in bots.by_name(tx).items()
-        if owners.name_stem(name) == owner and (bot.disqualified or not bot.retired)
+        if owners.name_stem(name) == owner and not bot.retired
     ]
 
 

@@ -39,7 +39,7 @@ def test_someone_asks_for_a_token_and_is_approved(arena, server, organiser, page
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("not approved that token yet")
     assert server.http.get("/api/bots", headers=bearer(secret)).status_code == 401
-    assert [one["owner"] for one in arena.json("token", "list")["signups"]] == ["Zoë"]
+    assert [one["owner"] for one in arena.json("token", "list", "--waiting")["signups"]] == ["Zoë"]
 
     sign_in(page, server.url, organiser)
     expect(main).to_contain_text("From <room> 4")
@@ -69,8 +69,8 @@ def test_sign_ups_keep_to_the_terms_free_names_and_the_limit(target, samples, se
     assert (refused.status_code, 3000 < int(refused.headers["retry-after"]) <= 3600) == (429, True)
     assert "No sign-up of 'di'" in samples.error("token", "approve", "di")
     samples("token", "approve", "cy", "--decline")
-    listed = samples.json("token", "list")
-    assert ([one["owner"] for one in listed["tokens"]], listed["signups"]) == (["ada", "bo"], [])
+    assert [one["owner"] for one in samples.json("token", "list")["tokens"]] == ["ada", "bo"]
+    assert samples.json("token", "list", "--waiting") == {"signups": []}
 
 
 def test_a_private_site_answers_only_tokens(samples, server, token):

@@ -76,13 +76,14 @@ def test_an_owner_changes_their_bots_only_as_an_upload_could(target, arena, serv
     arena("tournament", "contest.toml", "--hold")
     assert ada("GET /api/home") == before
 
-    ada("POST /api/bot/retire", name="ada")
     arena("disqualify", "ada")
     for path in ("/api/bot/activate", "/api/bot/retire"):
         assert "is disqualified" in ada(f"POST {path}", 409, name="ada")["error"]
     ada("POST /api/bot/activate", 409, name="ada:new")
     assert server.upload(secret, BOT, label="new").status_code == 409
-    assert ada("POST /api/prune")["bots"] == []
+    assert ada("POST /api/prune", name="ada")["bots"] == []
+    arena("retire", "ada")  # Only the organiser can free its slot.
+    assert server.upload(secret, BOT, label="new").status_code == 201
 
 
 def test_a_full_quota_refuses_until_the_owner_prunes(target, arena, server, token):
