@@ -33,6 +33,11 @@ class Chart(Struct, frozen=True):
     last: str
     left_out: int  # versions
 
+    @property
+    def has_curves(self) -> bool:
+        """A tournament gives a version only one point."""
+        return any(line.points[1:] for line in self.lines)
+
 
 def doubt(point: Point) -> float:
     return _SIGMAS * point.sigma
