@@ -243,6 +243,7 @@ class History:
         """Study the games that no other bot has made void. A cheat's own are still of interest."""
         own: dict[int, int] = {}  # by competition, the newest first
         met: set[tuple[int, int]] = set()
+        studied: set[tuple[int, int]] = set()  # matches
 
         def counted() -> Iterator[GameRecord]:
             for one in games:
@@ -252,11 +253,14 @@ class History:
                 if not any(other.disqualified for other in others.values()):
                     own.setdefault(match.competition_id, one.entrant)
                     met.update((match.competition_id, other) for other in others)
+                    studied.add((match.competition_id, match.number))
                     yield self.record(one.game)
 
         found = study(bot.name, islice(counted(), most))
         for newest, entrant in islice(own.items(), 1):
             others = [other for where, other in met if where == newest]
-            found.bot.move_seconds = reports.seconds_a_move(self._tx, newest, [entrant])
-            found.field.move_seconds = reports.seconds_a_move(self._tx, newest, others)
+            # Timing all that the others ever played would read most of a ladder.
+            timed = [match for where, match in studied if where == newest] if most else None
+            found.bot.move_seconds = reports.seconds_a_move(self._tx, newest, [entrant], timed)
+            found.field.move_seconds = reports.seconds_a_move(self._tx, newest, others, timed)
         return found

@@ -112,10 +112,13 @@ def totals_of(tx: Transaction, competition: Competition, entrant: int) -> Totals
     )
 
 
-def seconds_a_move(tx: Transaction, competition_id: int, among: Collection[int]) -> float | None:
-    """Give the mean time that these entrants took for a move."""
+def seconds_a_move(
+    tx: Transaction, competition_id: int, among: Collection[int], in_matches: Collection[int] | None
+) -> float | None:
+    """Give the mean time that these entrants took for a move, in these matches or in all."""
     theirs = (seats.c.competition_id == competition_id, seats.c.entrant.in_(among))
     query = select(func.sum(seats.c.seconds), func.sum(seats.c.moves)).where(*theirs)
+    query = query if in_matches is None else query.where(seats.c.match.in_(in_matches))
     seconds, moves = tx.execute(query).one()
     return seconds / int(moves) if moves else None
 
