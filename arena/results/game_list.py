@@ -1,10 +1,12 @@
 """A competition's games, a page at a time. The fields of these are public."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from arena.results import paging
 from arena.results.history import History
-from arena.store import games, matches, reports
+from arena.store import competitions, games, matches, reports
 from arena.store.competitions import Competition, Origin
 from arena.store.database import Transaction
 from arena.store.games import StoredGame
@@ -31,8 +33,18 @@ class GameList(Struct, frozen=True):
     next_after: int | None
 
 
+def in_order(found: Iterable[Competition]) -> list[Competition]:
+    """Put the current ladder first, and then the newest."""
+    return sorted(found, key=lambda one: (one.current, one.id), reverse=True)
+
+
+def choices(tx: Transaction) -> list[Origin]:
+    """Name every competition whose games can be listed."""
+    found = [*competitions.ladders(tx), *competitions.tournaments(tx)]
+    return [one.origin for one in in_order(found)]
+
+
 def game_list(tx: Transaction, competition: Competition, key: paging.Key) -> GameList:
-    key.check(tx)
     history, played = History(tx), matches.latest(tx, competition, key.before, key.after)
     found = (game for match in played for game in games.beyond(tx, match, key.before, key.after))
     page = paging.cut(((game.id, game) for game in found), key)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from arena.analysis.style import Stats
 from arena.perudo.moves import ForfeitEnd
 from arena.results import paging, ratings
+from arena.results.game_list import in_order
 from arena.results.history import RECENT_GAMES, Appearance, History
 from arena.results.leaderboard import Standing, Standings
 from arena.store import bots, competitions, entrants, matches, owners
@@ -41,6 +42,7 @@ class Entered(Struct, frozen=True):
     fixed: bool  # It was a fixed opponent.
     standings: list[Standing] = []  # its rows of the leaderboard, one for each ranked version
     ranked: int = 0  # all the rows
+    partial: bool = False  # The tournament is unfinished, or was cancelled.
 
 
 class Profile(Struct, frozen=True):
@@ -54,6 +56,10 @@ class Profile(Struct, frozen=True):
     style_origins: list[Origin]
     competitions: list[Origin]  # all that it entered: the ladder, and then the newest first
     within: Entered | None
+
+    @property
+    def version_in_view(self) -> int:
+        return (self.within and self.within.version) or self.version
 
 
 class GameLine(Struct, frozen=True):
@@ -104,9 +110,11 @@ def profile(tx: Transaction, name: str, competition: Competition | None) -> Prof
 
 
 def with_standing(found: Profile, table: Standings) -> Profile:
+    """Add a bot's rows from the leaderboard of the competition that its profile is of."""
     assert found.within
     rows = [row for row in table.bots if row.name == found.name]
-    return replace(found, within=replace(found.within, standings=rows, ranked=len(table.bots)))
+    part = replace(found.within, standings=rows, ranked=len(table.bots), partial=table.partial)
+    return replace(found, within=part)
 
 
 def foremost(tx: Transaction, name: str) -> Competition | None:
@@ -121,7 +129,6 @@ def game_page(
 ) -> GamePage:
     """Give a page of a bot's games in one competition or in all, newest first."""
     history, name = History(tx), _find(tx, name)[0].current.name
-    key.check(tx)
     found = history.appearances(
         name,
         competition=competition,
@@ -164,8 +171,8 @@ def _find(tx: Transaction, name: str) -> tuple[bots.Bot, Version | None]:
 
 
 def _entered(tx: Transaction, name: str) -> list[Competition]:
-    found = competitions.with_ids(tx, {one.competition_id for one in entrants.entries_of(tx, name)})
-    return sorted(found, key=lambda one: (one.current, one.id), reverse=True)
+    ids = {one.competition_id for one in entrants.entries_of(tx, name)}
+    return in_order(competitions.with_ids(tx, ids))
 
 
 def _seats(tx: Transaction, name: str, competition: Competition) -> dict[int, Entrant]:

@@ -21,8 +21,9 @@ _Place = tuple[float, float]  # across and down, in percent
 class Line(Struct, frozen=True):
     version: int
     points: list[_Place]
-    band: list[_Place]  # along the top, and back along the bottom
+    band: list[_Place]  # along the top, and back along the bottom; it may run off the chart
     middle: float
+    start: Point
     end: Point
 
 
@@ -59,7 +60,7 @@ def rating_chart(versions: Sequence[VersionFacts], in_view: int | None) -> Chart
     skills = _ticks([*edges, *(point.mu for point in points)])
 
     def height(skill: float) -> float:
-        return round(100 * min(max((skills[-1] - skill) / (skills[-1] - skills[0]), 0), 1), 2)
+        return round(100 * (skills[-1] - skill) / (skills[-1] - skills[0]), 2)
 
     lines, width = [], 100 / len(kept)
     for at, one in enumerate(kept):
@@ -72,7 +73,8 @@ def rating_chart(versions: Sequence[VersionFacts], in_view: int | None) -> Chart
             [(x, height(p.mu + side * doubt(p))) for x, p in zip(across, one.ratings, strict=True)]
             for side in (1, 0, -1)
         )
-        lines.append(Line(one.version, line, top + bottom[::-1], round(width * (at + 0.5), 2), end))
+        middle = round(width * (at + 0.5), 2)
+        lines.append(Line(one.version, line, top + bottom[::-1], middle, first, end))
     ticks = [(height(skill), f"{skill:zg}") for skill in skills]
     times = [point.at for point in points]
     return Chart(lines, ticks, min(times), max(times), len(rated) - len(kept))

@@ -22,9 +22,11 @@ def bot_page(
 ) -> Response:
     asked = site.read(lambda tx: named(tx, *which))
     found = site.profile(name, asked or site.read(lambda tx: profile.foremost(tx, name)))
-    name, is_theirs = found.name, private.may_see(visit.viewer, found.name)
+    name, viewer, logs = found.name, visit.viewer, None
     games = site.read(lambda tx: profile.game_page(tx, name, asked, result, key))
-    logs = site.read(lambda tx: private.logs(tx, visit.viewer, name)) if is_theirs else None
+    if private.may_see(viewer, name):
+        version = found.version_in_view if asked else found.version
+        logs = site.read(lambda tx: private.logs(tx, viewer, name, version, asked))
     return visit.page("bot", bot=found, page=games, key=key, result=result, logs=logs)
 
 

@@ -3,7 +3,9 @@
 from fastapi import Response
 
 from arena.results.choose import choose
-from arena.results.game_list import GameList, game_list
+from arena.results.game_list import GameList, choices, game_list
+from arena.store.competitions import Origin
+from arena.store.database import Transaction
 from arena.web.answers import as_json, gives, routers
 from arena.web.parameters import TheKey, TheSite, TheVisit, Which
 
@@ -12,9 +14,12 @@ api, pages = routers()
 
 @pages.get("/games")
 def games_page(site: TheSite, visit: TheVisit, which: Which, key: TheKey) -> Response:
-    competition = site.read(lambda tx: choose(tx, *which))
-    page = site.read(lambda tx: game_list(tx, competition, key))
-    return visit.page("games", page=page, key=key, staged=bool(competition.stages))
+    def read(tx: Transaction) -> tuple[bool, GameList, list[Origin]]:
+        competition = choose(tx, *which)
+        return bool(competition.stages), game_list(tx, competition, key), choices(tx)
+
+    staged, page, origins = site.read(read)
+    return visit.page("games", page=page, key=key, staged=staged, origins=origins)
 
 
 @api.get("/games", responses=gives(GameList))
