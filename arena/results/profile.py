@@ -37,6 +37,7 @@ class Entered(Struct, frozen=True):
     """A bot's part in the competition that was asked for."""
 
     origin: Origin
+    started_at: str
     version: int | None  # the one that stands for it there, if any took part
     disqualified: bool
     fixed: bool  # It was a fixed opponent.
@@ -114,7 +115,16 @@ def with_standing(found: Profile, table: Standings) -> Profile:
     assert found.within
     rows = [row for row in table.bots if row.name == found.name]
     part = replace(found.within, standings=rows, ranked=len(table.bots), partial=table.partial)
-    return replace(found, within=part)
+    # A tournament's stored tallies stop at its first unplayed match, and its rows do not.
+    rated = {row.version: row for row in rows if row.games and table.tournament}
+
+    def agreeing(facts: VersionFacts) -> VersionFacts:
+        if not (row := rated.get(facts.version)):
+            return facts
+        point = Point(part.started_at, row.games, row.rating, row.mu, row.sigma)
+        return replace(facts, ratings=[point], origins=[part.origin])
+
+    return replace(found, within=part, versions=list(map(agreeing, found.versions)))
 
 
 def foremost(tx: Transaction, name: str) -> Competition | None:
@@ -200,7 +210,8 @@ def _part_in(
     barred = competition.is_ladder and competition.current and bot.disqualified
     out = barred or any(one.disqualified for one in seats.values())
     fixed = not ranked and any(number in seats for number in entrants.fixed(tx, competition))
-    part = Entered(competition.origin, shown.number if shown else None, out, fixed)
+    number = shown.number if shown else None
+    part = Entered(competition.origin, competition.started_at, number, out, fixed)
     return None if out else shown, part
 
 

@@ -253,7 +253,7 @@ def test_a_bot_with_no_rank_says_why(league, arena, server):
 def test_an_old_databases_games_are_listed_where_they_were_played(release, arena, server):
     """These have a ladder's batches, stages, late entrants and unfinished tournaments."""
     shutil.copy(ROOT / "tests/fixtures" / release / "arena.db", "arena.db")
-    numbers = [one["id"] for one in arena.json("tournaments")["tournaments"]]
+    numbers = [one["id"] for one in arena.json("tournaments")["tournaments"] if not one["held"]]
     numbers += {game["tournament"] for game in arena.export("--ladder")} - {0}
     get = server.start().http.get
     for number in numbers:
