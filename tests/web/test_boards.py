@@ -120,15 +120,17 @@ def test_the_live_board_keeps_the_readers_place_and_says_when_it_is_stale(
     expect(links.filter(has_text=focused)).to_be_focused()
     assert page.evaluate("String(getSelection())") == selected
     # A row that overtakes the others keeps the focus, and one that leaves gives it to no other.
-    page.evaluate(
+    upside_down = page.evaluate(
         """() => {
-          const fresh = live.cloneNode(true), body = fresh.querySelector("tbody");
+          const copy = document.body.cloneNode(true), body = copy.querySelector("tbody");
           body.append(...[...body.children].reverse());
-          show(fresh);
+          return copy.outerHTML;
         }"""
     )
-    expect(links.first).to_have_text(focused)
-    expect(links.first).to_be_focused()
+    page.route(page.url, lambda route: route.fulfill(body=upside_down))
+    expect(links.first).to_have_text(focused, **PATIENTLY)
+    page.unroute(page.url)
+    expect(links.filter(has_text=focused)).to_be_focused()
     assert page.evaluate("String(getSelection())") == selected
     samples("retire", focused)
     expect(page.get_by_role("region", name="Ratings")).to_be_focused(**PATIENTLY)
@@ -145,6 +147,18 @@ def test_the_live_board_keeps_the_readers_place_and_says_when_it_is_stale(
     expect(stale).to_contain_text("no longer signed in", **PATIENTLY)
     server.close()
     expect(stale).to_contain_text("can’t be reached", **PATIENTLY)
+
+
+def test_a_bracket_on_the_front_page_stays_uncovered_through_a_refresh(samples, server, page):
+    server.start(QUICK)
+    samples("tournament", "contest.toml", "--knockout", "--tie-games", 2, "--no-check")
+    page.goto(server.url)
+    page.get_by_role("link", name="Uncover it round by round").click()
+    page.get_by_role("button", name="Next round").click()
+    announce("arena.db", "News")
+    expect(page.locator("#announcement")).to_be_visible(**PATIENTLY)
+    expect(page.locator(".round.seen")).to_have_count(1)
+    expect(page.locator(".winner a")).to_be_hidden()
 
 
 def test_a_long_name_is_read_and_found_on_a_phone(arena, server, token, page):

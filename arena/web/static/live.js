@@ -1,9 +1,9 @@
 // Keeps #live up to date, and says so when it can't. It changes only what differs, so the reader's
 // focus, selection, typing and scrolling stay where they are.
-"use strict";
+// It is loaded as a module, so that its names can't clash with another script's.
 
 const EVERY_MS = 3000;
-const PATIENCE_MS = 10000;
+const TIMEOUT_MS = 10000;
 const live = document.getElementById("live");
 const stale = Object.assign(document.createElement("div"), { id: "stale" });
 stale.setAttribute("aria-live", "polite");
@@ -60,7 +60,7 @@ function show(fresh) {
 
 // Gives what went wrong, if anything did.
 async function refresh() {
-  const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  const answer = await fetch(location.href, { signal: AbortSignal.timeout(TIMEOUT_MS) });
   if (answer.status === 401) return "You are no longer signed in; reload the page to sign in again.";
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
   const fresh = answer.ok && page.getElementById("live");

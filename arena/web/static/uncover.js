@@ -3,13 +3,17 @@
 "use strict";
 
 const KEY_STEPS = { ArrowRight: 1, PageDown: 1, ArrowLeft: -1, PageUp: -1 };
+let seen = 0;
+
+function markSeen() {
+  document.querySelectorAll(".bracket:target .round").forEach((round, at) => round.classList.toggle("seen", at < seen));
+}
 
 function step(by) {
   const rounds = [...document.querySelectorAll(".bracket:target .round")];
   if (!rounds.length) return false;
-  const before = rounds.filter((round) => round.classList.contains("seen")).length;
-  const seen = Math.min(Math.max(before + by, 0), rounds.length - 1);
-  rounds.forEach((round, at) => round.classList.toggle("seen", at < seen));
+  seen = Math.min(Math.max(seen + by, 0), rounds.length - 1);
+  markSeen();
   const [first, reached] = [rounds[0], rounds[Math.max(seen - 1, 0)]];
   first.parentElement.scrollLeft = reached.offsetLeft - first.offsetLeft;
   return true;
@@ -24,3 +28,4 @@ addEventListener("keydown", (event) => {
   if (by && !(event.altKey || event.metaKey) && step(by)) event.preventDefault();
 });
 addEventListener("hashchange", () => step(-Infinity));
+addEventListener("refreshed", markSeen);
