@@ -76,13 +76,14 @@ def verify(number: int | None, ladder: WhichLadder) -> None:
 @click.command()
 @click.argument("name")
 @options.tournament_option("all that the bot entered")
+@click.option("--season", metavar="NAME|N", help="Only that season, even if it has ended.")
 @click.option("--undo", is_flag=True, help="Count its games again.")
 @options.common
-def disqualify(name: str, number: int | None, undo: bool) -> None:
+def disqualify(name: str, number: int | None, season: str | None, undo: bool) -> None:
     """Leave every game that a bot sat in out of the ratings.
 
     No game is deleted. Unless you name a tournament, the bot also stays off the ladder and out
-    of its final, whatever it uploads.
+    of its final, whatever it uploads. A season that has ended changes only if you name it.
 
     \b
     Example:
@@ -92,7 +93,7 @@ def disqualify(name: str, number: int | None, undo: bool) -> None:
     database = options.database()
     with database.read() as tx:
         name = lookup.bot_name(tx, name)
-    changed = change(database, name, number, undo)
+    changed = change(database, name, number, undo, season)
     numbers = changed.tournaments
     which = f"tournament{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
     past = [f"season {season}" for season in changed.seasons]

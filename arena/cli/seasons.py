@@ -24,10 +24,11 @@ def seasons(form: str) -> None:
         output.print_json(found)
         return
     output.print_table(
-        ("season", "<name or rules", "<started", "bots", "games", "<status"),
+        ("season", "<name", "<rules", "<started", "bots", "games", "<status"),
         (
             (
-                *(str(one.season), output.Name(one.name or describe_rules(one.rules))),
+                *(str(one.season), output.Name(one.name or "-")),
+                output.Name(describe_rules(one.rules)),
                 *(one.started_at[:10], str(one.bots), str(one.played_games)),
                 "current" if one.current else "ended",
             )

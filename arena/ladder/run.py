@@ -59,7 +59,7 @@ def run_ladder(
             runner.try_packages()
     database.patience_seconds = inf  # Nobody may be there to restart it.
     with database.running(None):
-        ladder = seasons.begin(database, setup, settings.season)
+        ladder = seasons.begin(database, setup, settings.season, machines.warn)
         yield from _Keeper(database, ladder, settings, machines).keep_going()
 
 

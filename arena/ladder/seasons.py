@@ -1,28 +1,52 @@
 """Changes from one ladder to another, so that the earlier one's table stands as it ended."""
 
 import contextlib
+from collections.abc import Callable
 from functools import partial
 
 from arena.results import ratings
-from arena.store import bots, competitions, matches, seasons
+from arena.store import bots, competitions, entrants, matches, seasons
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Setup
 from arena.store.database import Database, Transaction
 from arena.store.values import DamagedError
 
 
-def begin(database: Database, setup: Setup, season: str | None) -> Competition:
+def begin(
+    database: Database, setup: Setup, season: str | None, warn: Callable[[str], None]
+) -> Competition:
     """Make the ladder with this setup and name the current one, and end any other."""
     with database.write() as tx:
         before = competitions.current_ladder(tx)
         ladder = competitions.choose_ladder(tx, setup, season)
-        if before and before.id != ladder.id:
-            # A disqualified bot is among them, so that undoing that gives it back its row.
-            active = (bot.current for bot in bots.by_name(tx).values() if not bot.retired)
-            seasons.close(tx, before, [_standing(tx, before, bot) for bot in active])
-        seasons.reopen(tx, ladder)
+        ended = competitions.by_id(tx, before.id) if before and before.id != ladder.id else None
+        if ended:
+            _close(tx, ended)
+            _reopen(tx, ladder)
+            ladder = competitions.by_id(tx, ladder.id)
+    if ended:  # It may be an accident, such as a forgotten file.
+        what = "rules or limits are" if ended.name == season else "season is"
+        warn(f"The {what} not as before. {ended.title} has ended, and its table is kept.")
     _finish_rating(database)
     return ladder
+
+
+def _close(tx: Transaction, ladder: Competition) -> None:
+    # A disqualified bot is among them, so that undoing that gives it back its row.
+    active = (bot.current for bot in bots.by_name(tx).values() if not bot.retired)
+    seasons.close(tx, ladder, [_standing(tx, ladder, bot) for bot in active])
+
+
+def _reopen(tx: Transaction, ladder: Competition) -> None:
+    """Have it count the games of just those bots that may play now."""
+    seasons.reopen(tx, ladder)
+    barred = {name for name, bot in bots.by_name(tx).items() if bot.disqualified}
+    entered = entrants.of(tx, ladder)
+    out = {number for number, entrant in entered.items() if entrant.version.name in barred}
+    were_out = entrants.disqualified(tx, ladder.id)
+    if out != were_out:
+        entrants.set_disqualified(tx, ladder.id, were_out - out, False)
+        entrants.set_disqualified(tx, ladder.id, out - were_out, True)
 
 
 def _standing(tx: Transaction, ladder: Competition, current: Version) -> int:

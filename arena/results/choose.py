@@ -36,15 +36,15 @@ def choose(
 
 
 def _season(tx: Transaction, typed: str) -> Competition:
-    """A changed rule leaves two ladders with one name, of which the current or later is meant."""
+    """A number goes before a name. Of ladders that share a name, the current or last is meant."""
     ladders = competitions.ladders(tx)
     known = {one.name: one for one in sorted(ladders, key=lambda one: one.current) if one.name}
     known |= {str(one.season): one for one in ladders}
     if not known:
         raise NotFoundError("The ladder has not run yet", Remedy.START_LADDER)
-    if typed.strip() not in known:
+    if typed not in known:
         raise unknown("season", typed, known)
-    return known[typed.strip()]
+    return known[typed]
 
 
 def named(tx: Transaction, number: int | None, ladder: WhichLadder = False) -> Competition | None:

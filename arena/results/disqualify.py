@@ -18,12 +18,17 @@ class Changed(Struct, frozen=True):
     seasons: list[int]  # the past ones
 
 
-def disqualify(database: Database, name: str, number: int | None, undo: bool) -> Changed:
-    """Act on that tournament, or on all that the bot entered and on every ladder, now and later."""
+def disqualify(
+    database: Database, name: str, number: int | None, undo: bool, season: str | None = None
+) -> Changed:
+    """Act on that tournament or season, or else on every tournament and the ladder, now and later.
+
+    So a season that has ended changes only if it is named.
+    """
     with database.write() as tx:
         bot = bots.find(tx, name)
         name = bot.current.name
-        if only := named(tx, number):
+        if only := named(tx, number, season or False):
             History(tx).locate(name, only)  # It raises unless the bot played there.
         entries = defaultdict(list)
         for entry in entrants.entries_of(tx, name):
@@ -31,10 +36,12 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
         has_ladder = competitions.current_ladder(tx) is not None
         if not entries and not has_ladder:
             raise ArenaError(f"{name} has played no tournament yet", Remedy.START_TOURNAMENT)
-        ladders = only is None or only.is_batch  # A batch stands for its ladder here.
+        # A batch stands for its ladder here.
+        from_ladder = only is None or only.is_batch or only.current
         competed, changed = [], []
         for competition in (competitions.by_id(tx, each) for each in entries):
-            if only is None or (ladders if competition.is_ladder else competition.id == only.id):
+            is_named = competition.id == only.id if only else not competition.is_ladder
+            if is_named or (from_ladder and competition.current):
                 fixed = entrants.fixed(tx, competition)
                 its = [one for one in entries[competition.id] if one.entrant not in fixed]
                 competed += [competition] * bool(its)
@@ -42,9 +49,9 @@ def disqualify(database: Database, name: str, number: int | None, undo: bool) ->
                     numbers = [one.entrant for one in its]
                     entrants.set_disqualified(tx, competition.id, numbers, not undo)
                     changed.append(competition)
-        if not competed and not (ladders and has_ladder):
+        if not competed and not (from_ladder and has_ladder):
             raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
-        barred = ladders and bot.disqualified == undo
+        barred = from_ladder and bot.disqualified == undo
         if undo and not (changed or barred):
             raise ArenaError(f"{name} is not disqualified, so there is nothing to undo.")
         if barred:
