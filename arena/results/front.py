@@ -2,13 +2,11 @@
 
 from msgspec import Struct
 
-from arena.results import ratings
 from arena.store import announcement, competitions, entrants
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 
-_ENOUGH_FINALISTS = 8  # however large the ladder is
-_NEARLY_ALL = 0.75
+_ENOUGH_FINALISTS = 8  # however large another tournament is
 
 
 class Front(Struct, frozen=True):
@@ -19,22 +17,22 @@ class Front(Struct, frozen=True):
 
 
 def front(tx: Transaction) -> Front:
-    ladder = competitions.current_ladder(tx)
+    ladders = competitions.ladders(tx)
     played = [one for one in competitions.tournaments(tx) if not one.cancelled]
-    if ladder:
-        played = [one for one in played if one.id > ladder.id]  # This season's.
-        fewest = min(len(ratings.ranked(tx, ladder)) // 2 + 1, _ENOUGH_FINALISTS)
-        final = _main_event(tx, [one for one in played if one.complete], fewest)
-        shown: Competition | None = ladder
+    final, shown = None, next((one for one in ladders if one.current), None)
+    if shown:
+        # A changed rule makes another ladder, but only another name leaves a final behind.
+        began = next(one.id for one in ladders if one.name == shown.name)
+        final = _main_event(tx, [one for one in played if one.complete and one.id > began])
     else:
-        final, shown = None, _main_event(tx, played, 0)
+        shown = _main_event(tx, played)
     latest = next((one for one in played[-1:] if one not in (final, shown)), None)
     return Front(announcement.get(tx), final, shown, latest)
 
 
-def _main_event(tx: Transaction, played: list[Competition], fewest: int) -> Competition | None:
-    """Give the latest with about as many bots as any, and so never a small one for an appeal."""
+def _main_event(tx: Transaction, played: list[Competition]) -> Competition | None:
+    """Give the latest, unless it is a small one beside another, such as one for an appeal."""
     sizes = [entrants.competing(tx, one) for one in played]
-    enough = max(fewest, _NEARLY_ALL * max(sizes, default=0))
+    enough = min(max(sizes, default=0) // 2 + 1, _ENOUGH_FINALISTS)
     large = [one for one, size in zip(played, sizes, strict=True) if size >= enough]
     return large[-1] if large else None

@@ -1,3 +1,8 @@
+import contextlib
+import json
+import shutil
+import sqlite3
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -5,7 +10,7 @@ import pytest
 from arena.results.front import front
 from arena.store import public
 from arena.store.database import Database
-from tests.support import write_bot
+from tests.support import ROOT, write_bot
 
 
 @pytest.fixture
@@ -18,6 +23,7 @@ def upload(arena, name, mark=""):
     arena("submit", write_bot(f"play = sound  # {mark}"), "--name", name, "--no-check")
 
 
+@pytest.mark.slow
 def test_a_past_season_stands_as_it_ended(target, arena, season):
     def table(which):
         return arena.json("ratings", "--season", which)
@@ -37,7 +43,8 @@ def test_a_past_season_stands_as_it_ended(target, arena, season):
     assert ended["origin"] == {"title": "The ladder (Winter)", "tournament": None, "season": 1}
 
     upload(arena, "b", "between the seasons")
-    season("Spring")
+    assert "Season 1 (Winter) has ended" in season("Spring").stderr
+    assert "has ended" not in season("Spring").stderr
     upload(arena, "a", "3")
     upload(arena, "gone")
     upload(arena, "new")
@@ -56,20 +63,63 @@ def test_a_past_season_stands_as_it_ended(target, arena, season):
     ]
     assert "ended" in arena("seasons").stdout
 
-    assert "from season 1 and the ladder" in arena("disqualify", "b").stdout
+    assert "from the ladder," in arena("disqualify", "b").stdout
+    assert table(1) == ended
+    assert "from season 1," in arena("disqualify", "b", "--season", "Winter").stdout
     assert (versions(1), table(1)["disqualified"]) == ({"a": 1, "c": 1}, ["b"])
     season("Summer")
-    arena("disqualify", "b", "--undo")
+    arena("disqualify", "b", "--undo", "--season", 1)
     assert table(1) == ended
+    arena("disqualify", "b", "--undo")
+    assert table("Spring")["disqualified"] == ["b"]
+    arena("disqualify", "b", "--undo", "--season", 2)
     assert versions("Spring")["b"] == 2
 
     upload(arena, "a", "2")
     season("Winter")
     assert versions(1) == {"a": 2, "b": 2, "gone": 1}
     assert "version 2" in arena("logs", "a", "--ladder").stdout
-    arena("ladder", "--until-idle", "--games", 1, "--season", "Winter")  # under other rules
+    other = arena("ladder", "--until-idle", "--games", 1, "--season", "Winter")
+    assert "rules or limits are not as before" in other.stderr
     season("Winter")
     assert table("Winter")["origin"]["season"] == 1
+
+
+@pytest.mark.slow
+def test_a_season_that_is_taken_up_again_follows_who_is_disqualified_now(arena, season):
+    for name in "abc":
+        upload(arena, name)
+    season("Winter")
+    arena("disqualify", "a")
+    season("Spring")
+    arena("disqualify", "a", "--undo")
+    arena("disqualify", "b")
+    season("Winter")
+    table = arena.json("ratings", "--ladder")
+    counted = [game for game in arena.export("--ladder") if "b" not in game["bots"]]
+    assert {bot["name"]: bot["games"] for bot in table["bots"]} == dict.fromkeys("ac", len(counted))
+    arena("verify", "--ladder")
+
+
+def test_a_ladder_that_an_earlier_release_left_behind_can_be_read(arena):
+    release = ROOT / "tests/fixtures/0006"
+    shutil.copy(release / "arena.db", "arena.db")
+    with contextlib.closing(sqlite3.connect("arena.db")) as old, old:
+        old.executescript(  # what a changed rule did
+            """
+            CREATE TEMP TABLE later AS SELECT * FROM competitions WHERE "current";
+            UPDATE later SET id = 99, matches = 0, games = 0, played_games = 0, rated_matches = 0;
+            UPDATE competitions SET "current" = 0;
+            INSERT INTO competitions SELECT * FROM later;
+            """
+        )
+    arena("retire", "veteran")
+    then = json.loads((release / "ladder.json").read_text())["bots"]
+    now = arena.json("ratings", "--season", 1)["bots"]
+    figures = itemgetter("rank", "name", "version", "games", "wins")
+    assert list(map(figures, now)) == list(map(figures, then))
+    assert [bot["mu"] for bot in now] == pytest.approx([bot["mu"] for bot in then])
+    assert arena.json("ratings", "--ladder")["played_games"] == 0
 
 
 @pytest.mark.slow
@@ -88,13 +138,16 @@ def test_only_this_seasons_finished_public_and_large_tournament_is_its_final(are
     play("--bots", "a,b")
     assert shown() == [None, "tournament 1", "tournament 2"]
     season("Winter")
-    assert shown() == [None, "the ladder", None]
+    assert shown() == [None, "the ladder", "tournament 2"]
     play("--bots", "a,b")
     play("--hold")
-    assert shown() == [None, "the ladder", "tournament 3"]
+    assert shown() == ["tournament 3", "the ladder", None]
     arena("publish", "--tournament", 4)
     assert shown() == ["tournament 4", "the ladder", None]
     play("--bots", "a,b")
     assert shown() == ["tournament 4", "the ladder", "tournament 5"]
+    play("--bots", "a,b,c")
+    arena("ladder", "--until-idle", "--games", 1, "--season", "Winter")  # under other rules
+    assert shown() == ["tournament 6", "the ladder", None]
     season("Spring")
-    assert shown() == [None, "the ladder", None]
+    assert shown() == [None, "the ladder", "tournament 6"]
