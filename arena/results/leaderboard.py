@@ -150,6 +150,8 @@ class Leaderboard(Struct, frozen=True):
         return list(zip(self.head_to_head.bots, self.standings.bots, strict=True))
 
     def rows_of(self, owner: str | None) -> list[tuple[str, Standing]]:
+        if owner is None:
+            return []
         return [(label, row) for label, row in self.labelled if owners.name_stem(row.name) == owner]
 
 

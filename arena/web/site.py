@@ -10,9 +10,10 @@ from arena.results import profile
 from arena.results.choose import WhichLadder, choose
 from arena.results.front import Front, front
 from arena.results.leaderboard import Leaderboard, leaderboard
+from arena.results.listing import Seasons, all_seasons
 from arena.results.profile import Profile
 from arena.settings.model import Settings
-from arena.store import public
+from arena.store import competitions, public
 from arena.store.competitions import Competition
 from arena.store.database import Database, Transaction
 from arena.store.owners import Token
@@ -33,6 +34,8 @@ class Site:
         self.renderer = Renderer(self.terms().name, self.links)
         self.intake = Intake(database, settings, offer.obstacle, self._forget)
         self._running: Cache[bool] = Cache(fresh_seconds=1)
+        self._stopped: Cache[bool] = Cache(fresh_seconds=1)
+        self._seasons: Cache[Seasons] = Cache(fresh_seconds=1)
         self._fronts: Cache[Front] = Cache(fresh_seconds=1)
         self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
@@ -64,9 +67,23 @@ class Site:
 
     def has_stopped(self, number: int) -> bool:
         """Say whether nobody plays an unfinished tournament. A page's copy of it may be old."""
-        if self.is_running(number):
-            return False
-        return not self.read(lambda tx: choose(tx, number, ladder=False)).complete
+
+        def work() -> bool:
+            if self._database.is_running(number):
+                return False
+            return not self.read(lambda tx: choose(tx, number, ladder=False)).complete
+
+        return self._stopped.get(number, work)
+
+    def ladder_state(self) -> str:
+        """It is never cached, so that it also shows whether the database answers."""
+        begun = self.read(competitions.current_ladder)
+        if self._database.is_running(None):
+            return "running"
+        return "stopped" if begun else "not started"
+
+    def seasons(self) -> Seasons:
+        return self._seasons.get(None, lambda: self.read(all_seasons))
 
     def front(self) -> Front:
         return self._fronts.get(None, lambda: self.read(front))
@@ -93,6 +110,8 @@ class Site:
 
     def _forget(self) -> None:
         self._running.clear()
+        self._stopped.clear()
+        self._seasons.clear()
         self._fronts.clear()
         self._boards.clear()
         self._profiles.clear()

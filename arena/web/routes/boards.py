@@ -4,7 +4,6 @@ from fastapi import Response
 
 from arena.results import course, listing
 from arena.results.leaderboard import HeadToHead, Standings
-from arena.store import competitions
 from arena.web.answers import as_json, gives, routers
 from arena.web.parameters import Id, TheSite, TheVisit, Which
 
@@ -24,8 +23,7 @@ def home(site: TheSite, visit: TheVisit) -> Response:
 @pages.get("/tournaments")
 def past(site: TheSite, visit: TheVisit) -> Response:
     found = site.read(listing.all_tournaments).tournaments
-    ladders = site.read(listing.all_seasons).seasons
-    return visit.page("tournaments", tournaments=found, seasons=ladders)
+    return visit.page("tournaments", tournaments=found, seasons=site.seasons().seasons)
 
 
 @pages.get("/tournaments/{number}")
@@ -52,9 +50,7 @@ def tie(site: TheSite, visit: TheVisit, number: Id, stage: Id, tie: Id) -> Respo
 @pages.get("/healthz")
 def health(site: TheSite) -> Response:
     """It needs no token even on a private site, so it gives no name and no count."""
-    begun = site.read(competitions.current_ladder)  # Never cached, since it tries the database.
-    state = "running" if site.is_running(None) else "stopped" if begun else "not started"
-    return as_json({"database": "ok", "ladder": state})
+    return as_json({"database": "ok", "ladder": site.ladder_state()})
 
 
 @api.get("/ratings", responses=gives(Standings))
@@ -78,4 +74,4 @@ def tournaments(site: TheSite) -> Response:
 @api.get("/seasons", responses=gives(listing.Seasons))
 def seasons(site: TheSite) -> Response:
     """Every ladder, oldest first."""
-    return as_json(site.read(listing.all_seasons))
+    return as_json(site.seasons())
