@@ -54,7 +54,7 @@ def test_the_front_page_follows_a_league_through_its_seasons(samples, server, pa
     samples("retire", winner)
     page.goto(server.url)
     expect(page.get_by_role("heading", level=1)).to_have_text("The ladder (Spring)", **PATIENTLY)
-    page.get_by_role("link", name="other seasons").click()
+    page.get_by_role("link", name="all seasons").click()
     page.get_by_role("link", name="Season 1 (Winter)").click()
     expect(main).to_contain_text("This season has ended")
     expect(below).to_be_visible()
