@@ -4,12 +4,13 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from arena import text
 from arena.errors import ArenaError, Remedy
 from arena.results import ratings
 from arena.results.choose import named
 from arena.results.history import History
 from arena.store import bots, competitions, entrants
-from arena.store.database import Database
+from arena.store.database import Database, Transaction
 
 
 class Changed(Struct, frozen=True):
@@ -53,6 +54,9 @@ def disqualify(
             raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
         barred = from_ladder and bot.disqualified == undo
         if undo and not (changed or barred):
+            if only is None and (ended := _seasons_out_of(tx, name)):
+                cause = f"{name} is disqualified only from {text.listed(ended)}"
+                raise ArenaError(cause, "name a season that has ended to change it.")
             raise ArenaError(f"{name} is not disqualified, so there is nothing to undo.")
         if barred:
             bots.set_disqualified(tx, name, not undo)
@@ -60,3 +64,8 @@ def disqualify(
         ratings.catch_up(database, competition.id)
     past = [one.season for one in changed if one.is_ladder and not one.current]
     return Changed([one.number for one in changed if one.number], barred and has_ladder, past)
+
+
+def _seasons_out_of(tx: Transaction, name: str) -> list[str]:
+    out = {entry.competition_id for entry in entrants.entries_of(tx, name) if entry.disqualified}
+    return [ladder.label for ladder in competitions.ladders(tx) if ladder.id in out]

@@ -72,6 +72,7 @@ def test_a_past_season_stands_as_it_ended(target, arena, season):
     assert table(1) == ended
     arena("disqualify", "b", "--undo")
     assert table("Spring")["disqualified"] == ["b"]
+    assert "only from season 2" in arena.error("disqualify", "b", "--undo", status=1)
     arena("disqualify", "b", "--undo", "--season", 2)
     assert versions("Spring")["b"] == 2
 
