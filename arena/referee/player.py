@@ -17,6 +17,9 @@ from arena.sandbox.log import Log
 
 # After hanging or failing to start in this many games in a row, a bot is not asked again.
 STRIKES = 3
+STRUCK_OUT = (
+    f"hung or failed to start in {STRIKES} games in a row, and forfeits the rest of the match."
+)
 _MAX_SENTENCE = 500
 _encode = msgspec.json.Encoder().encode
 
@@ -102,11 +105,7 @@ class BotPlayer(Player):
 
     def _start(self) -> Connection:
         if len(self._strikes) >= STRIKES:
-            raise Fault(
-                self._strikes[-1].kind,
-                f"hung or failed to start in {STRIKES} games in a row, "
-                "and forfeits the rest of the match.",
-            )
+            raise Fault(self._strikes[-1].kind, STRUCK_OUT)
         connection = self._connection = self._runner.connect(self._program, self._log)
         try:
             reply = connection.ask(_encode(self._hello) + b"\n", self._runner.limits.start_seconds)
