@@ -123,7 +123,8 @@ def logs(
         output.say(f"Game {fault.game}, {fault.kind}: {fault.message}")
         output.quote(fault.detail)
         if same.count > 1:
-            output.say(f"The same fault cost it {text.counted(same.count - 1, 'more game')}.")
+            what = "Others like it" if same.mixed else "The same fault"
+            output.say(f"{what} cost it {text.counted(same.count - 1, 'more game')}.")
     for its_match, printed in log.output:
         output.say()
         output.say(f"Output in match {its_match}:")

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from arena.referee.player import STRUCK_OUT
 from arena.results.causes import Repeats, distinct
 from arena.results.history import History
 from arena.store import bots, competitions, entrants, games, matches, reports
@@ -14,7 +15,6 @@ from arena.store.database import Transaction
 from arena.store.matches import StoredMatch
 from arena.store.reports import StoredFault
 
-_MOST_FAULTS = 200  # A bot can make up a new one for every game.
 _MATCHES = 50  # the latest, in which to look for output
 _OUTPUTS = 3
 
@@ -25,6 +25,7 @@ class DistinctFault(StoredFault, frozen=True):
     competition: Origin
     count: int
     games: list[int]  # a few that it cost, starting with this one
+    mixed: bool  # It stands for all of its sort whose messages were too many to list apart.
 
 
 class Span(Struct, frozen=True):
@@ -45,8 +46,8 @@ class Logs(Struct, frozen=True, kw_only=True):
     name: str
     version: int
     competition: Origin | None  # if it covers only one
-    forfeits: int  # more than `faults` add up to, if there were too many to list
     pruned: bool  # If so, its tracebacks and output on the ladder are gone.
+    forfeits: int
 
 
 class Choices(Struct, frozen=True):
@@ -65,14 +66,14 @@ def of_version(
     name, number = current.name, bots.version(tx, current.name, number or current.number).number
     places = _places(tx, name, number)
     if competition:
-        places = {at: entrant for at, entrant in places.items() if at == competition.id}
+        places = [(at, entrant) for at, entrant in places if at == competition.id]
     history = History(tx)
     found = distinct(reports.latest_faults(tx, places, competition))
     recent = islice(matches.latest_of(tx, name, version=number, competition=competition), _MATCHES)
     printed = ((match, reports.output_in(tx, match, entrant)) for match, entrant in recent)
     output = list(islice(((match, text) for match, text in printed if text), _OUTPUTS))
     return Logs(
-        faults=placed(history, found[:_MOST_FAULTS]),
+        faults=placed(history, found),
         output=[text for _, text in output],
         output_from=[_span(history, match) for match, _ in output],
         name=name,
@@ -86,8 +87,8 @@ def of_version(
 def of_seat(tx: Transaction, game: int, seat: int) -> Logs:
     """Give a seat's fault in one game, with its output in that game's match."""
     history, match = History(tx), games.match_with(tx, game)
-    its = (one for one in reports.faults_in(tx, match) if (one.game, one.seat) == (game, seat))
-    faults = placed(history, distinct(its))
+    its = [one for one in reports.faults_in(tx, match) if one.seat == seat]
+    faults = placed(history, distinct(_explained(one, its) for one in its if one.game == game))
     bot, span = history.seated(match)[seat].version, _span(history, match)
     printed = reports.output_in(tx, match, match.seating[seat])
     return Logs(
@@ -103,7 +104,7 @@ def of_seat(tx: Transaction, game: int, seat: int) -> Logs:
 
 
 def choices(tx: Transaction, shown: Logs) -> Choices:
-    places = sorted(_places(tx, shown.name, shown.version))
+    places = sorted({at for at, _ in _places(tx, shown.name, shown.version)})
     return Choices(
         versions=[version.number for version in bots.versions_of(tx, shown.name)],
         current=bots.find(tx, shown.name).current.number,
@@ -119,15 +120,25 @@ def placed(history: History, found: Iterable[Repeats]) -> list[DistinctFault]:
             competition=history.origin_of(same.first.game),
             count=same.count,
             games=same.games,
+            mixed=same.mixed,
         )
         for same in found
     ]
 
 
-def _places(tx: Transaction, name: str, version: int) -> dict[int, int]:
-    """Give a version's number in each competition. Of a bot that faces itself, the first counts."""
-    entries = reversed(entrants.entries_of(tx, name))
-    return {entry.competition_id: entry.entrant for entry in entries if entry.version == version}
+def _places(tx: Transaction, name: str, version: int) -> list[tuple[int, int]]:
+    """Give each competition's id with a version's number there: twice, if it faces itself."""
+    entries = entrants.entries_of(tx, name)
+    return [(entry.competition_id, entry.entrant) for entry in entries if entry.version == version]
+
+
+def _explained(fault: StoredFault, of_match: list[StoredFault]) -> StoredFault:
+    """A bot that was no longer asked left no traceback, so give the last that it did leave."""
+    asked = [one for one in of_match if not one.message.endswith(STRUCK_OUT)]
+    if fault in asked or not asked:
+        return fault
+    last = asked[-1]
+    return replace(fault, detail=f"In game {last.game}, {last.message}\n{last.detail}")
 
 
 def _span(history: History, match: StoredMatch) -> Span:

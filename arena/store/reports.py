@@ -2,7 +2,7 @@
 
 import heapq
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from itertools import starmap
 from operator import attrgetter
 
@@ -55,9 +55,9 @@ def faults_of(
 
 
 def latest_faults(
-    tx: Transaction, places: Mapping[int, int], only: Competition | None
+    tx: Transaction, places: Iterable[tuple[int, int]], only: Competition | None
 ) -> Iterator[StoredFault]:
-    """Give the faults of an entrant in each competition, by that one's id, the newest first."""
+    """Give the faults of these entrants, each after its competition's id, the newest first."""
 
     def there(competition_id: int, entrant: int) -> Iterator[StoredFault]:
         query = _FAULTS.filter_by(competition_id=competition_id, entrant=entrant)
@@ -67,7 +67,7 @@ def latest_faults(
         # Tracebacks are long, so only so many are held at a time.
         return starmap(StoredFault, tx.execute(query.execution_options(yield_per=_FAULTS_AT_ONCE)))
 
-    return heapq.merge(*starmap(there, places.items()), key=attrgetter("game"), reverse=True)
+    return heapq.merge(*starmap(there, places), key=attrgetter("game"), reverse=True)
 
 
 def output_of(

@@ -4,7 +4,7 @@ import pytest
 
 from arena.contest import private
 from arena.errors import NotFoundError
-from arena.results import faults
+from arena.results import causes, faults
 from arena.results.causes import distinct
 from arena.results.choose import choose
 from arena.store import public
@@ -65,6 +65,17 @@ def test_faults_belong_to_a_version_a_competition_and_a_game(target, samples):
         assert private.seats_in(tx, "grace", 6) == private.seats_in(tx, None, 6) == []
 
 
+def test_a_game_in_which_it_was_not_asked_leads_to_the_last_traceback(samples):
+    samples("token", "create", "ada")
+    enter(samples, "[][0]")
+    samples("tournament", "--bots", "ada,odds", "--games", 20)
+    with Database("arena.db") as database, database.read() as tx:
+        (fault,) = private.game_logs(tx, "ada", "ada", 10, None).faults
+    assert "forfeits the rest of the match" in fault.message
+    assert fault.detail.startswith("In game 3, ada failed to start")
+    assert "Traceback" in fault.detail
+
+
 RUST = "thread 'main' panicked at bot.rs:{}:5:\nthe index is {}"
 
 
@@ -76,7 +87,9 @@ RUST = "thread 'main' panicked at bot.rs:{}:5:\nthe index is {}"
         ("a crashed at line 2 of cell {} of a.ipynb: KeyError: 'x{}'.", ""),
         ("a exited with status 101 without replying.", RUST),
         ("a exited with status 2 without replying.", "panic: no {1}\n\nmain.play()\n\tbot.go:{0}"),
-        ("a returned 'x{1}', which is no move{0}.", ""),
+        ("a exited with status {0} without replying.", "{1}"),
+        ("a was ended by SIGABRT (Aborted).", "{1}\nbot: bot.c:{0}: main: Assertion `n' failed."),
+        ("a was ended by SIGABRT (Aborted).", "after throwing an instance of 'E{}'\n what(): {}"),
     ],
 )
 def test_a_fault_is_known_by_its_place_and_not_by_its_values(message, detail):
@@ -85,3 +98,42 @@ def test_a_fault_is_known_by_its_place_and_not_by_its_values(message, detail):
         for parts in ((1, 7), (1, 8), (2, 7))
     ]
     assert [same.count for same in distinct(made)] == [2, 1]
+
+
+def word(number):
+    return "".join("abcdefghij"[int(digit)] for digit in str(number))
+
+
+def grouped(messages):
+    """Group faults that are each a kind and a message."""
+    return distinct(StoredFault(game, 0, 0, *said, "") for game, said in enumerate(messages))
+
+
+def crash(line, error):
+    return "crash", f"a crashed at line {line} of bot.py: {error}."
+
+
+def test_one_line_may_fail_in_several_ways():
+    errors = ["KeyError: 'dice'", "KeyError: 'bid'", "TypeError: no int", "TypeError: no len"]
+    found = grouped(crash(3, error) for error in errors * 3)
+    assert [(same.count, same.mixed) for same in found] == [(3, False)] * 4
+
+
+@pytest.mark.parametrize(
+    ("noise", "rare"),
+    [
+        (lambda n: crash(3, f"KeyError: '{word(n)}'"), crash(3, "KeyError: no such seat")),
+        (lambda n: crash(3, f"ValueError: {word(n)}"), crash(3, "IndexError: rare")),
+        (lambda n: crash(3, f"{word(n)}: oops"), crash(4, "IndexError: rare")),
+        (lambda n: crash(n % 40, f"{word(n // 40)}: oops"), crash(99, "IndexError: rare")),
+        (lambda n: crash(n, "ValueError: oops"), ("illegal", "a bid 99 6s.")),
+        (lambda n: ("protocol", f'a sent the action "{word(n)}".'), ("protocol", "a sent no id.")),
+        (lambda n: ("protocol", f"a returned {word(n)}."), crash(4, "IndexError: rare")),
+    ],
+)
+def test_endless_messages_stay_few_and_hide_no_rare_fault(noise, rare):
+    found = grouped([*map(noise, range(1000)), rare, *map(noise, range(1000, 2000))])
+    assert len(found) <= causes.PLENTY + 2 * causes.PLACES
+    assert sum(same.count for same in found) == 2001
+    assert [(same.count, same.mixed) for same in found if 1000 in same.games] == [(1, False)]
+    assert max(found, key=lambda same: same.count).mixed
