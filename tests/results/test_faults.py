@@ -24,6 +24,7 @@ def enter(arena, source, owner="ada"):
     arena("submit", write_bot(source), "--owner", owner, "--no-check")
 
 
+@pytest.mark.slow
 def test_faults_belong_to_a_version_a_competition_and_a_game(target, samples):
     samples("token", "create", "ada")
     enter(samples, BUGGY)

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from arena.results.history import History
 from arena.results.replays import replay_of
 from arena.store.database import Database
@@ -10,6 +12,7 @@ from tests.support import SEED, on_turn, write_bot
 NAME = "The Unreasonably Confident {} of the Society for Liars"
 
 
+@pytest.mark.slow
 def test_the_viewer_and_the_terminal_agree(samples):
     names = [NAME.format(kind) for kind in ("Llamas", "Pirates")]
     for name in names:
