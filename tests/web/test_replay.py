@@ -103,6 +103,28 @@ def test_an_owner_finds_each_fault_and_its_move(samples, server, token, page):
     expect(page).to_have_url(re.compile("index.html$"))
 
 
+def test_of_two_forfeits_each_owner_is_led_to_their_own(samples, server, token, page):
+    secrets = {owner: token(owner) for owner in ("ada", "grace")}
+    for owner in secrets:
+        enter(samples, on_turn("print('aside')", f"raise KeyError('{owner} alone')"), owner)
+    samples("tournament", "--bots", "ada,grace,odds", "--games", 1)
+    samples("report", "site")
+    server.start()
+    for path in ("/games/1", "/games/1/download", "/api/games/1", "/api/games/1/replay"):
+        assert "KeyError" not in server.http.get(path).raise_for_status().text
+    assert not [path for path in Path("site").glob("*.*") if "KeyError" in path.read_text()]
+
+    for owner, secret in secrets.items():
+        page.context.add_cookies([{"name": "arena_token", "value": secret, "url": server.url}])
+        page.goto("about:blank")
+        page.goto(f"{server.url}/games/1#forfeit")
+        expect(page.locator("#middle")).to_have_text(f"Forfeits (crash)!{owner}")
+        assert set(re.findall(r"(\w+) alone", page.content())) == {owner}
+
+    page.locator("summary").press("Space")  # The replay leaves it that key.
+    expect(page.locator("details pre")).to_be_visible()
+
+
 def test_a_spectator_follows_twelve_seats_on_a_phone(arena, server, page):
     names = [f"The Unreasonably Confident Society of Liars No. {at}" for at in range(12)]
     for name in names:
@@ -150,3 +172,6 @@ def test_a_spectator_follows_twelve_seats_on_a_phone(arena, server, page):
         for together in (".claim", ".controls"):
             expect(page.locator(together)).to_be_in_viewport(ratio=1)
     assert page.evaluate(NOTHING_IS_CUT)
+    page.keyboard.press("End")
+    page.get_by_role("heading", level=1).scroll_into_view_if_needed()
+    expect(page.locator("#order li").first).to_be_in_viewport()

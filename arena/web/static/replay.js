@@ -11,6 +11,7 @@ const RING_NAME = 56; // characters, beyond which a seat would reach into the ne
 // Safari allows 100 changes of address in 30 seconds. These come to 90 at most.
 const ADDRESS_BURST = 30;
 const ADDRESS_MS = 500;
+const toForfeits = document.querySelectorAll(".to-move"); // only for their owner
 const small = matchMedia("(max-width: 50rem), (max-height: 40rem)");
 const fitsRing = game.bots.length <= RING_SEATS && game.bots.every((name) => name.length <= RING_NAME);
 
@@ -165,11 +166,12 @@ function startOf(number) {
   return found < 0 ? frames.length - 1 : found;
 }
 
-// The move on which the bot of that name, or else the seat in view, or else anyone, forfeited.
+// The move on which a bot forfeited: the one of that name, in view or the visitor's own, or else any.
 function forfeitOf(name) {
+  const seat = viewer() ?? toForfeits[0]?.dataset.seat;
   return frames.findIndex(({ round, made }) => {
     const move = round.moves[made - 1];
-    return move?.fault && (name ? game.bots[move.seat] === name : move.seat === (viewer() ?? move.seat));
+    return move?.fault && (name ? game.bots[move.seat] === name : move.seat === Number(seat ?? move.seat));
   });
 }
 
@@ -193,7 +195,7 @@ const KEYS = {
 };
 
 addEventListener("keydown", (event) => {
-  const ownKey = event.target.matches("select") || (event.key === " " && event.target.matches("button"));
+  const ownKey = event.target.matches("select, pre") || (event.key === " " && event.target.matches("button, summary"));
   if (ownKey || event.altKey || event.ctrlKey || event.metaKey || !KEYS[event.key]) return;
   event.preventDefault();
   KEYS[event.key]();
@@ -206,6 +208,6 @@ byId("back").addEventListener("click", KEYS.ArrowLeft);
 byId("forward").addEventListener("click", KEYS.ArrowRight);
 byId("seat").addEventListener("change", () => go(at));
 byId("position").addEventListener("input", (event) => step(Number(event.target.value)));
-for (const link of document.querySelectorAll(".to-move")) link.addEventListener("click", () => byId("table").scrollIntoView());
+for (const link of toForfeits) link.addEventListener("click", () => byId("replay").scrollIntoView());
 byId("position").max = frames.length - 1;
 followLink();
