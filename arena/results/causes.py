@@ -1,4 +1,4 @@
-"""Tells which of a bot's faults are one and the same, though their numbers differ.
+"""Tells which of a bot's faults are one and the same, though their values differ.
 
 A bot can make up a new message for every game. So a cause runs from coarse to fine, and only a few
 variants are told apart at each step: endless messages from one line crowd out no other line.
@@ -21,7 +21,8 @@ PLENTY = 100  # faults, after which only a new place is listed apart
 _GAMES = 5  # that are named for each cause
 _RAISED = re.compile(r" at (line \d+ of .+?): ([\w.]*)")
 _STATUS = re.compile(r"exited with status \d+")
-_QUOTED = re.compile(r"""\B'[^']*'|\B"[^"]*\"""")
+_VALUE = re.compile(r"\B'[^']*'")
+_JSON_TEXT = re.compile(r'"[^"]*"')  # a field's name, or whatever the bot sent
 _WORD = re.compile(r"\b[^\W\d]+\b")
 # Compiled programs say where or why only in their output: a panic, an assertion or a throw.
 _LAST_WORDS = re.compile(
@@ -37,8 +38,7 @@ class _Cause(NamedTuple):
     kind: str
     place: str  # a line of its source, or else the gist of the message
     error: str  # such as KeyError
-    gist: str  # the message's words outside quotation marks
-    wording: str  # all of its words
+    wording: str  # the message, less its numbers and quoted values
 
 
 class Repeats(Struct):
@@ -88,12 +88,14 @@ def _cause(fault: StoredFault) -> _Cause:
 
 @lru_cache(maxsize=4096)
 def _by_message(kind: str, message: str) -> _Cause:
-    gist, wording = _words(_QUOTED.sub("", message)), _words(message)
+    wording = _words(message)
     if raised := _RAISED.search(message):
-        return _Cause(kind, raised[1], raised[2], gist, wording)
+        return _Cause(kind, raised[1], raised[2], wording)
     status = _STATUS.search(message)
-    return _Cause(kind, status[0] if status else gist, "", gist, wording)
+    gist = status[0] if status else _words(_JSON_TEXT.sub("", message))
+    return _Cause(kind, gist, "", wording)
 
 
 def _words(message: str) -> str:
-    return " ".join(word for word in _WORD.findall(message) if not words.is_number(word))
+    said = _WORD.findall(_VALUE.sub("", message))
+    return " ".join(word for word in said if not words.is_number(word))

@@ -115,7 +115,7 @@ def crash(line, error):
 
 
 def test_one_line_may_fail_in_several_ways():
-    errors = ["KeyError: 'dice'", "KeyError: 'bid'", "TypeError: no int", "TypeError: no len"]
+    errors = ["KeyError: 'dice'", "IndexError: 'dice'", "TypeError: no int", "TypeError: no len"]
     found = grouped(crash(3, error) for error in errors * 3)
     assert [(same.count, same.mixed) for same in found] == [(3, False)] * 4
 
@@ -123,7 +123,6 @@ def test_one_line_may_fail_in_several_ways():
 @pytest.mark.parametrize(
     ("noise", "rare"),
     [
-        (lambda n: crash(3, f"KeyError: '{word(n)}'"), crash(3, "KeyError: no such seat")),
         (lambda n: crash(3, f"ValueError: {word(n)}"), crash(3, "IndexError: rare")),
         (lambda n: crash(3, f"{word(n)}: oops"), crash(4, "IndexError: rare")),
         (lambda n: crash(n % 40, f"{word(n // 40)}: oops"), crash(99, "IndexError: rare")),
