@@ -113,7 +113,8 @@ def test_an_extension_is_checked_as_games_are(arena):
 
 
 def test_every_key_is_a_flag():
-    for_the_site = {"closes_at", "bots_per_owner", "uploads_per_hour"}
+    for_the_site = {"closes_at", "bots_per_owner", "uploads_per_hour", "quota", "season", "private"}
+    for_the_site |= {"signup", "signup_terms", "signups_per_hour"}
     assert set(KEYS) - {parameter.name for parameter in tournament.params} == for_the_site
 
 

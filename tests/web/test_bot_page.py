@@ -205,10 +205,8 @@ def test_the_api_names_and_filters_by_competition(target, league, arena, server)
     assert bot["competitions"] == bot["style_origins"] == [WINTER, CUP]
     assert (bot["within"], bot["versions"][0]["origins"]) == (None, [WINTER])
 
-    # A key is any number, and need not be a game's.
-    assert get("/api/bot/games?name=ada&before=999999").json()["games"] == found[:20]
-    assert get("/api/games?after=999999").json()["games"] == []
-    for query in ("before=2&after=1", "tournament=1&season=1", "tournament=9", "season=9"):
+    unknown = ("tournament=9", "season=9", "before=999999", "after=999999")
+    for query in ("before=2&after=1", "tournament=1&season=1", *unknown):
         for path in ("/api/games", "/api/bot/games", "/games", "/bot"):
             assert get(f"{path}?name=ada&{query}").status_code in (400, 404), (path, query)
 
