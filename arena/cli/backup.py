@@ -17,6 +17,6 @@ def backup(file: Path) -> None:
     Example:
       arena backup backup.db
     """
-    database = options.database()
+    database = options.database(migrate=False)
     database.back_up(file)
     output.say(f"Copied {database.name} to {file}.")

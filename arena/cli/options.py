@@ -6,6 +6,7 @@ import math
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, get_origin
 
@@ -80,11 +81,10 @@ common = stack(
 )
 
 
-def database(create: bool = False) -> Database:
-    opened = click.get_current_context().with_resource(Database(_target(), create))
-    if opened.migrated:
-        catch_up_after_migration(opened)
-    return opened
+def database(create: bool = False, migrate: bool = True) -> Database:
+    catch_up = partial(catch_up_after_migration, note=output.note)
+    opened = Database(_target(), create, migrate=migrate, after_migration=catch_up)
+    return click.get_current_context().with_resource(opened)
 
 
 def database_if_any() -> Database | None:

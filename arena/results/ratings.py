@@ -13,7 +13,7 @@ A game in which a disqualified entrant sat is void, and neither figure counts it
 
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 from time import time
 
@@ -98,12 +98,15 @@ def catch_up(database: Database, competition_id: int) -> None:
     refresh(database, competition_id)
 
 
-def catch_up_after_migration(database: Database) -> None:
-    """Store the summaries that a migration dropped, so that no reader has to work them out."""
+def catch_up_after_migration(database: Database, note: Callable[[str], None]) -> None:
+    """Store the figures that a migration dropped, so that no reader has to work them out."""
     with contextlib.suppress(DamagedError):  # Whoever reads what is damaged will be told.
         with database.read() as tx:
             found = [*competitions.ladders(tx), *competitions.tournaments(tx)]
         for competition in found:
+            if competition.played_games > _LARGE_GAMES and not competition.rated_matches:
+                count = f"{competition.played_games:,} games"
+                note(f"The database is upgraded. Rating the {count} of {competition.label} again.")
             catch_up(database, competition.id)
 
 

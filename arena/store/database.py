@@ -53,16 +53,32 @@ class OutageError(MachineError):
 
 
 class Database:
-    def __init__(self, target: str, create: bool = False) -> None:
-        """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database."""
+    def __init__(
+        self,
+        target: str,
+        create: bool = False,
+        *,
+        migrate: bool = True,
+        after_migration: Callable[["Database"], None] = lambda _: None,
+    ) -> None:
+        """`target` is a path or a SQLAlchemy URL. Only `create` makes a missing database.
+
+        Without `migrate` it may be of any revision, and so is only fit to be copied.
+        `after_migration` may write even to a read-only one, since that is migrated in a copy.
+        """
         self._backend = backend_for(target)
         self.target = target  # It may hold a password, which `name` never does.
         self.name = self._backend.name
-        self.migrated = False  # from an older revision, on opening and for good
+        self._read_only = False
         self._locks: dict[str, Callable[[], bool]] = {}
         self.patience_seconds: float = _OUTAGE_SECONDS  # how long an outage is waited out
         try:
-            self._open(create)
+            revision = self._find(create)
+            if migrate and revision != schema.REVISION:
+                self._migrate(revision)
+                if revision:
+                    after_migration(self)
+            self._read_only = self._backend.read_only
         except BaseException:
             self.close()
             raise
@@ -170,7 +186,7 @@ class Database:
                     raise
 
     def _require_writable(self) -> None:
-        if self._backend.read_only:
+        if self._read_only:
             raise ArenaError(f"The database {self.name} is read-only here", _WHO_MAY_WRITE)
 
     @contextlib.contextmanager
@@ -194,14 +210,14 @@ class Database:
             cause = f"The database {self.name} failed: {text.one_line(said)}"
             raise kind(cause if hint else f"{cause}.", hint) from error
 
-    def _open(self, create: bool) -> None:
+    def _find(self, create: bool) -> str | None:
+        """Give its revision, or None if it is still to be made."""
         revision = self._revision() if self._backend.exists() else None
         if revision is None and not create:
             raise NoDatabaseError(
                 f"There are no bots in {self.name} yet", Remedy.SUBMIT_OR_OTHER_DATABASE
             )
-        if revision != schema.REVISION:
-            self._migrate(revision)
+        return revision
 
     def _revision(self) -> str | None:
         with self.read() as tx:
@@ -230,7 +246,6 @@ class Database:
         with self._transaction(writing=True) as tx:
             config.attributes["connection"] = tx
             command.upgrade(config, "head")
-        self.migrated = revision is not None and not self._backend.read_only
 
     def _foreign(self) -> ArenaError:
         return ArenaError(

@@ -1,7 +1,10 @@
+import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
-from tests.support import COMMAND, wait_until
+from tests.support import COMMAND, ROOT, wait_until
 
 
 def test_a_backup_taken_during_play_is_whole(samples):
@@ -21,6 +24,17 @@ def test_a_backup_taken_during_play_is_whole(samples):
     assert Path("copy.db").stat().st_mode & 0o077 == 0
     assert before <= played("--db", "copy.db") <= played()
     samples("verify", "--db", "copy.db")
+
+
+def test_a_backup_upgrades_neither_the_database_nor_its_copy(arena):
+    def dump(path):
+        with closing(sqlite3.connect(path)) as database:
+            return list(database.iterdump())
+
+    shutil.copy(ROOT / "tests/fixtures/0006/arena.db", "arena.db")
+    before = dump("arena.db")
+    arena("backup", "copy.db")
+    assert dump("arena.db") == dump("copy.db") == before
 
 
 def test_a_backup_replaces_nothing(samples):

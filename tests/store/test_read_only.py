@@ -58,6 +58,16 @@ def test_it_reads_as_a_writable_one_does_and_refuses_changes(arena, release):
     assert "is read-only here" in finish(as_reader("retire", "veteran"), status=1)
 
 
+@pytest.mark.slow
+def test_an_old_ladder_keeps_its_chart():
+    shutil.copyfile(ROOT / "tests/fixtures/0006/arena.db", KEPT)
+    freeze()
+    read("report", "out", "--ladder")
+    pages = [page.read_text() for page in Path("out").rglob("*.html")]
+    assert any('class="trend' in page for page in pages)
+    assert not any("no rating here" in page for page in pages)
+
+
 @pytest.mark.parametrize("copied", [["-wal"], ["-wal", "-shm"]])
 def test_changes_that_are_still_in_its_log_are_read(samples, copied):
     with contextlib.closing(sqlite3.connect("arena.db")) as in_use:
