@@ -1,5 +1,6 @@
 """Finds whom an organiser means by a public name, a team, a real name or an id."""
 
+import contextlib
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -48,6 +49,15 @@ def bot_name(tx: Transaction, typed: str) -> str:
     """Give the name of the bot that is meant, or else what was typed."""
     found = find(tx, typed, or_bot=True) if typed.strip() and typed.isprintable() else None
     return found.name if found else typed
+
+
+def label_of(tx: Transaction, member: Member) -> str | None:
+    """Give an id or a name by which `find` finds only this one of a team, if there is one."""
+    for label in (*member.person.ids.values(), member.person.name):
+        with contextlib.suppress(UsageError):
+            if find(tx, label, or_bot=True) == Whom(member.owner, member):
+                return label
+    return None
 
 
 def members_called(label: str, members: Sequence[Member]) -> list[Member]:

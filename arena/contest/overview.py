@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from arena.contest.lookup import label_of
 from arena.contest.moderation import whom
 from arena.people import Person
 from arena.store import bots, owners, people, public, uploads
@@ -51,3 +52,8 @@ def dossiers(tx: Transaction) -> dict[str, Dossier]:
 def dossier(tx: Transaction, typed: str) -> Dossier:
     found = dossiers(tx)
     return found.get(typed) or found[name_stem(whom(tx, typed).name)]
+
+
+def team(tx: Transaction, owner: str) -> list[tuple[Person, str | None]]:
+    """Give an owner's people, each with what to call them so as to act on them alone."""
+    return [(one.person, label_of(tx, one)) for one in people.every(tx) if one.owner == owner]

@@ -9,13 +9,13 @@ from math import ceil
 from time import time
 
 from arena import text
-from arena.contest import tokens
+from arena.contest import lookup, tokens
 from arena.contest.admission import TooOftenError
 from arena.errors import UsageError, did_you_mean
 from arena.names import lookalike
 from arena.programs.submission import checked_name
 from arena.settings.model import Settings
-from arena.store import signups
+from arena.store import people, signups
 from arena.store.database import Database, Transaction
 
 MOST_NOTE = 200
@@ -47,7 +47,7 @@ def is_waiting(tx: Transaction, secret: str) -> bool:
 def approve(database: Database, typed: str) -> str:
     with database.write() as tx:
         name = _waiting(tx, typed)
-        tokens.require_free(tx, name)  # The organiser may have given it to another since.
+        _require_free(tx, name)  # The organiser may have given it to another since.
         signups.approve(tx, name)
     return name
 
@@ -68,9 +68,16 @@ def _waiting(tx: Transaction, typed: str) -> str:
     return name
 
 
+def _require_free(tx: Transaction, name: str) -> None:
+    tokens.require_free(tx, name)
+    # An owner's name wins over the roster, so the organiser could no longer name that person.
+    if lookup.members_called(name, people.every(tx)):
+        raise UsageError(f"{name!r} is a name, a team or an id on the roster", "decline it.")
+
+
 def _is_free(tx: Transaction, name: str) -> bool:
     try:
-        tokens.require_free(tx, name)
+        _require_free(tx, name)
     except UsageError:
         return False
     wanted = [one.owner for one in signups.waiting(tx)]

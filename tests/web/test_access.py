@@ -1,6 +1,7 @@
 """Signing up, in and out, a private site, and what any request may count on."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -71,6 +72,19 @@ def test_sign_ups_keep_to_the_terms_free_names_and_the_limit(target, samples, se
     samples("token", "approve", "cy", "--decline")
     assert [one["owner"] for one in samples.json("token", "list")["tokens"]] == ["ada", "bo"]
     assert samples.json("token", "list", "--waiting") == {"signups": []}
+
+
+def test_nobody_else_is_taken_for_a_person_on_the_roster(arena, server, organiser):
+    server.start("signup = 'approval'")
+    sign_up(server, "1002")
+    arena("token", "create", "1001")
+    Path("class.csv").write_text("Name,ID,Team\nCarol Diaz,1001,Red\nEve Adams,1002,Red\n")
+    alias = arena("roster", "class.csv").stdout.splitlines()[1].split(",")[0]
+    for name in ("Eve Adams", "Red"):
+        assert "is taken" in sign_up(server, name).text
+    assert "on the roster" in arena.error("token", "approve", "1002")
+    page = server.http.get("/admin/owner", params={"name": alias}, headers=bearer(organiser)).text
+    assert set(re.findall('name="name" value="(.*?)"', page)) == {alias, "Carol Diaz", "1002"}
 
 
 def test_a_private_site_answers_only_tokens(samples, server, token):

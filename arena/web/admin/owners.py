@@ -30,6 +30,7 @@ def owner(office: TheOffice, visit: TheVisit, name: str, page: OptionalId = None
         "admin/owner",
         owner=found,
         signup=signup,
+        team=office.read(lambda tx: overview.team(tx, found.name)),
         page=page_of(found.uploads, page),
         owner_bytes=office.read(lambda tx: storage.used(tx, found.name)),
         quota=storage.quota(visit.site.settings),
