@@ -76,14 +76,14 @@ def verify(number: int | None, ladder: WhichLadder) -> None:
 @click.command()
 @click.argument("name")
 @options.tournament_option("all that the bot entered")
-@click.option("--season", metavar="NAME|N", help="Only that season, even if it has ended.")
+@click.option("--season", metavar="NAME|N", help="A season that has ended, and only that.")
 @click.option("--undo", is_flag=True, help="Count its games again.")
 @options.common
 def disqualify(name: str, number: int | None, season: str | None, undo: bool) -> None:
     """Leave every game that a bot sat in out of the ratings.
 
-    No game is deleted. Unless you name a tournament, the bot also stays off the ladder and out
-    of its final, whatever it uploads. A season that has ended changes only if you name it.
+    No game is deleted. Unless you name a tournament or a past season, the bot also stays off the
+    ladder and out of its final, whatever it uploads. A past season changes only if you name it.
 
     \b
     Example:
@@ -98,11 +98,13 @@ def disqualify(name: str, number: int | None, season: str | None, undo: bool) ->
     which = f"tournament{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers))}"
     past = [f"season {season}" for season in changed.seasons]
     where = " and ".join([which] * bool(numbers) + past + ["the ladder"] * changed.ladder)
-    if not where:
+    if changed.future and not where:
+        output.say(f"{name} is {'no longer ' * undo}left out of future tournaments.")
+    elif not where:
         output.say(f"{name} is {'no longer' if undo else 'already'} disqualified.")
     elif undo:
         output.say(f"{name} counts again in {where}.")
     else:
         output.say(f"{name} is disqualified from {where}, and the ratings are recomputed.")
-        future = " `arena retire` keeps a bot out of future tournaments." * (not changed.ladder)
+        future = " `arena retire` keeps a bot out of future tournaments." * (not changed.future)
         output.note(f"--undo reverses this.{future}")

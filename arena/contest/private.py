@@ -63,7 +63,10 @@ def source(tx: Transaction, viewer: Viewer, name: str, number: int | None) -> tu
     """Give a file's name and content: the bot's one file, or else a zip."""
     current = _theirs(tx, viewer, name).current
     version = bots.version(tx, current.name, number) if number else current
-    version.require_unpruned()
+    if viewer is ORGANISER and not version.erased:
+        bots.require_files(tx, version)  # A held tournament keeps what its owner has pruned.
+    else:
+        version.require_unpruned()
     archive = bots.archive(tx, version.source)
     content, *more = unpack(archive).values()
     if more:

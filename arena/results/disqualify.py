@@ -9,13 +9,14 @@ from arena.errors import ArenaError, Remedy
 from arena.results import ratings
 from arena.results.choose import named
 from arena.results.history import History
-from arena.store import bots, competitions, entrants
+from arena.store import bots, competitions, entrants, owners
 from arena.store.database import Database, Transaction
 
 
 class Changed(Struct, frozen=True):
     tournaments: list[int]
     ladder: bool
+    future: bool  # later tournaments
     seasons: list[int]  # the past ones
 
 
@@ -35,7 +36,8 @@ def disqualify(
         for entry in entrants.entries_of(tx, name):
             entries[entry.competition_id].append(entry)
         has_ladder = competitions.current_ladder(tx) is not None
-        if not entries and not has_ladder:
+        is_contest = has_ladder or bool(owners.every(tx))  # So its final leaves such a bot out.
+        if not entries and not is_contest:
             raise ArenaError(f"{name} has played no tournament yet", Remedy.START_TOURNAMENT)
         # A batch stands for its ladder here.
         from_ladder = only is None or only.is_batch or only.current
@@ -50,7 +52,7 @@ def disqualify(
                     numbers = [one.entrant for one in its]
                     entrants.set_disqualified(tx, competition.id, numbers, not undo)
                     changed.append(competition)
-        if not competed and not (from_ladder and has_ladder):
+        if not competed and not (from_ladder and is_contest):
             raise ArenaError(f"{name} was only a fixed opponent, so it has no result to take away.")
         barred = from_ladder and bot.disqualified == undo
         if undo and not (changed or barred):
@@ -63,7 +65,8 @@ def disqualify(
     for competition in competed:  # All, in case an earlier command was stopped at this point.
         ratings.catch_up(database, competition.id)
     past = [one.season for one in changed if one.is_ladder and not one.current]
-    return Changed([one.number for one in changed if one.number], barred and has_ladder, past)
+    numbers = [one.number for one in changed if one.number]
+    return Changed(numbers, barred and has_ladder, barred and is_contest, past)
 
 
 def _seasons_out_of(tx: Transaction, name: str) -> list[str]:

@@ -12,15 +12,16 @@ import threading
 from pathlib import Path
 
 from arena.errors import ArenaError
+from arena.settings.model import Settings
 
 _SHOWN_BYTES = 8000
 
 
 class Finals:
-    def __init__(self, target: str, file: Path | None, sandboxed: bool) -> None:
+    def __init__(self, target: str, settings: Settings, sandboxed: bool) -> None:
         # Not as a flag, since anyone on the machine could read a password there.
         self._env = {**os.environ, "ARENA_DB": target, "ARENA_NO_SANDBOX": str(int(not sandboxed))}
-        self._file = file
+        self._file, self._workers = settings.file, settings.workers
         self._folder = tempfile.TemporaryDirectory(prefix="arena-final-")
         self._log = Path(self._folder.name, "log")
         self._process: subprocess.Popen[bytes] | None = None
@@ -47,7 +48,8 @@ class Finals:
         self._run(*file, *flags, "--hold" if hold else "--no-hold")
 
     def resume(self, number: int) -> None:
-        self._run("--resume", f"--tournament={number}")
+        workers = [f"--workers={self._workers}"] if self._workers else []
+        self._run("--resume", f"--tournament={number}", *workers)
 
     def close(self) -> None:
         if self._process:

@@ -88,7 +88,7 @@ def run(
     obstacle = sandbox_obstacle() if sandboxed else "it was turned off"
     refusal = obstacle and "This server has no sandbox, so it takes no uploads."
     offer = find_offer(settings, refusal)
-    finals = Finals(database.target, settings.file, sandboxed)
+    finals = Finals(database.target, settings, sandboxed)
     site = Site(database, settings, offer, Links(listener.root))
     preview = Preview(database, settings, offer, PreviewLinks(listener.root))
     config = uvicorn.Config(

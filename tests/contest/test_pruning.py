@@ -110,6 +110,7 @@ def test_a_held_tournament_keeps_its_files_and_shows_the_owner_no_sign(target, a
         assert as_ada(lambda tx: storage.used(tx, "ada")) == used - done.file_bytes < used
         with pytest.raises(PrunedError):
             as_ada(lambda tx: private.source(tx, "ada", "ada", 2))
+        assert b"said 2" in as_ada(lambda tx: private.source(tx, private.ORGANISER, "ada", 2))[1]
     assert stored(target) == [1, 2, 3]
     arena("tournament", "--extend", 2)
     arena("sources", "entries", "--tournament", 2)

@@ -105,3 +105,10 @@ def test_only_the_last_hours_uploads_count_or_are_kept(database, ada, monkeypatc
     count(4600)
     with database.read() as tx:
         assert stored.attempted(tx, "ada") == [2000, 4600]
+
+
+def test_a_bot_can_be_kept_out_of_a_final_before_anything_is_played(samples, upload):
+    upload()
+    assert "ada is left out of future" in samples("disqualify", "ada").stdout
+    assert "ada is disqualified, so it is left out" in samples("tournament", "--dry-run").stderr
+    assert "no longer left out" in samples("disqualify", "ada", "--undo").stdout

@@ -228,7 +228,7 @@ def test_a_final_stops_with_the_site_and_can_be_resumed_or_cancelled(samples, se
     wait_until(played)
     server.close()
     so_far = played()
-    server.start()
+    server.start("workers = 1")
     assert "stopped, public" in listed()
     assert played() == so_far
     act(server, organiser, "tournaments/1/resume")

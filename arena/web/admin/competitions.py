@@ -42,7 +42,7 @@ def every_competition(office: TheOffice, visit: TheVisit, finals: TheFinals) -> 
 def start_final(office: TheOffice, visit: TheVisit, finals: TheFinals, form: Form) -> Response:
     name, games, hold = form["name"], form["games"], bool(form["hold"])
     office.act(
-        "Start a held final" if hold else "Start a final",
+        "Ask for a held final" if hold else "Ask for a final",  # It may yet fail to start.
         lambda _: finals.start(name, games, hold),
         detail=text.one_line(name, 200),
     )
@@ -51,7 +51,7 @@ def start_final(office: TheOffice, visit: TheVisit, finals: TheFinals, form: For
 
 @pages.post("/tournaments/{number}/resume")
 def resume(office: TheOffice, visit: TheVisit, finals: TheFinals, number: Id, _: Form) -> Response:
-    office.act(f"Resume tournament {number}", lambda _: finals.resume(number))
+    office.act(f"Ask to resume tournament {number}", lambda _: finals.resume(number))
     return visit.redirect(f"{_LIST}#tournaments")
 
 

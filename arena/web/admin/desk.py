@@ -2,7 +2,6 @@
 
 from fastapi import Response
 
-from arena import text
 from arena.contest import announcing, signup
 from arena.store import actions, announcement, signups
 from arena.web.admin.parts import TheOffice, page_of, router
@@ -27,8 +26,8 @@ def desk(office: TheOffice, visit: TheVisit) -> Response:
 def announce(office: TheOffice, visit: TheVisit, form: Form) -> Response:
     words = form["words"]
     deed = "Announce" if words else "Take the announcement down"
-    logged = text.one_line(" ".join(words.split()), 200)
-    office.act(deed, lambda database: announcing.announce(database, words), detail=logged)
+    # Its words are not logged, since they may name someone who is erased later.
+    office.act(deed, lambda database: announcing.announce(database, words))
     return visit.redirect("/admin", f"The announcement is {'up' if words else 'down'}.")
 
 
