@@ -34,7 +34,7 @@ def feedback(tx: Transaction, competition: Competition, grade: Grade) -> Feedbac
         return Feedback(grade)
     history, name = History(tx), standing.name
     entrant = history.locate(name, competition, standing.version).entrant
-    found = distinct(reports.faults_of(tx, competition, entrant, limit=None, match=None))
+    found = distinct(reports.faults_of(tx, competition, entrant))
     return Feedback(
         grade,
         faults=placed(history, sorted(found, key=lambda same: -same.count)),

@@ -30,6 +30,8 @@ _LAST_WORDS = re.compile(
     r"|(:\d+): .{0,200}Assertion `"
     r"|throwing an instance of ('.{1,200}')"
 )
+_THROWN_WORDS = re.compile(r"\n +what\(\): (.{0,200})")
+_FRAME = re.compile(r'^  File "(.{1,300})", line (\d+), in (.{1,200})', re.MULTILINE)
 
 _Key = tuple[str, ...]  # a cause, or the start of one
 
@@ -37,7 +39,7 @@ _Key = tuple[str, ...]  # a cause, or the start of one
 class _Cause(NamedTuple):
     kind: str
     place: str  # a line of its source, or else the gist of the message
-    error: str  # such as KeyError
+    error: str  # such as KeyError, or the line on which time ran out
     wording: str  # the message, less its numbers and quoted values
 
 
@@ -82,7 +84,13 @@ def _cause(fault: StoredFault) -> _Cause:
     cause = _by_message(fault.kind, fault.message)
     died_unexplained = fault.kind in ("crash", "startup") and not cause.error
     if died_unexplained and (last := _LAST_WORDS.search(fault.detail)):
-        return cause._replace(place="".join(last.groups("")))
+        thrown = _THROWN_WORDS.search(fault.detail, last.end())
+        wording = _words(thrown[1]) if thrown else cause.wording
+        return cause._replace(place="".join(last.groups("")), wording=wording)
+    if fault.kind == "timeout" and (frames := _FRAME.findall(fault.detail)):
+        # Slow code is stopped on any of its lines, so the function is the place.
+        file, line, function = frames[-1]
+        return cause._replace(place=f"{function} in {file}", error=line)
     return cause
 
 

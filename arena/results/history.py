@@ -159,7 +159,7 @@ class History:
     def log(self, where: Located, match: int | None, limit: int | None) -> BotLog:
         """Give each distinct fault and the output of `limit` matches, or with none, everything."""
         tx, competition, entrant = self._tx, where.competition, where.entrant
-        faults = reports.faults_of(tx, competition, entrant, None, match)
+        faults = reports.faults_of(tx, competition, entrant, match)
         return BotLog(
             totals=reports.totals_of(tx, competition, entrant),
             faults=distinct(faults) if limit else [Repeats(one, 1, [one.game]) for one in faults],

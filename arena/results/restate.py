@@ -38,7 +38,7 @@ def _restate(tx: Transaction, competition: Competition, before: _Field, after: _
     for entrant in changed:
         old, new = before[entrant], after[entrant]
         entrants.set_aside(tx, competition.id, entrant, None)  # A reason may name the bot.
-        for fault in reports.faults_of(tx, competition, entrant, limit=None, match=None):
+        for fault in reports.faults_of(tx, competition, entrant):
             message, detail = _reworded(fault.message, old, new), "" if new.erased else fault.detail
             reports.rewrite_fault(tx, replace(fault, message=message, detail=detail))
         if new.erased:

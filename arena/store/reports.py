@@ -48,10 +48,10 @@ def faults_in(tx: Transaction, match: StoredMatch) -> list[StoredFault]:
 
 
 def faults_of(
-    tx: Transaction, competition: Competition, entrant: int, limit: int | None, match: int | None
+    tx: Transaction, competition: Competition, entrant: int, match: int | None = None
 ) -> list[StoredFault]:
     query = _FAULTS.select_from(_FAULTS_BY_MATCH).where(*_faults_by(competition, entrant, match))
-    return [StoredFault(*row) for row in tx.execute(query.limit(limit))]
+    return [StoredFault(*row) for row in tx.execute(query)]
 
 
 def latest_faults(

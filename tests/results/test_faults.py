@@ -101,6 +101,24 @@ def test_a_fault_is_known_by_its_place_and_not_by_its_values(message, detail):
     assert [same.count for same in distinct(made)] == [2, 1]
 
 
+def test_a_throw_is_known_by_its_words_too():
+    said = "terminate called after throwing an instance of 'std::runtime_error'\n  what():  {}"
+    made = [
+        StoredFault(1, 0, 0, "crash", "a was ended by SIGABRT (Aborted).", said.format(what))
+        for what in ("no table 1", "no table 2", "no legal bid")
+    ]
+    assert [same.count for same in distinct(made)] == [2, 1]
+
+
+@pytest.mark.slow
+def test_a_timeout_is_known_by_where_it_was(samples):
+    source = on_turn("if view.game in (0, 2): time.sleep(9)", "if view.game == 4: time.sleep(9)")
+    samples("submit", write_bot(f"import time\n{source}"), "--name", "ada", "--no-check")
+    samples("tournament", "--bots", "ada,odds", "--games", 10, "--move-time", 0.3, "--time-bank", 0)
+    with Database("arena.db") as database, database.read() as tx:
+        assert [one.count for one in faults.of_version(tx, "ada").faults] == [1, 2]
+
+
 def word(number):
     return "".join("abcdefghij"[int(digit)] for digit in str(number))
 
