@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable
 from functools import partial
 
+from arena import text
 from arena.results import ratings
 from arena.store import bots, competitions, entrants, matches, seasons
 from arena.store.bots import Version
@@ -20,6 +21,7 @@ def begin(
         before = competitions.current_ladder(tx)
         ladder = competitions.choose_ladder(tx, setup, season)
         ended = competitions.by_id(tx, before.id) if before and before.id != ladder.id else None
+        left_out = _retired_from(tx, ended) if ended else []
         if ended:
             _close(tx, ended)
             _reopen(tx, ladder)
@@ -27,8 +29,16 @@ def begin(
     if ended:  # It may be an accident, such as a forgotten file.
         what = "rules or limits are" if ended.name == season else "season is"
         warn(f"The {what} not as before. {ended.title} has ended, and its table is kept.")
+    if left_out:
+        warn(f"That table has no row for what is retired: {text.listed(left_out)}.")
     _finish_rating(database)
     return ladder
+
+
+def _retired_from(tx: Transaction, ladder: Competition) -> list[str]:
+    entered = {entrant.version.name for entrant in entrants.of(tx, ladder).values()}
+    retired = (bot.current for bot in bots.by_name(tx).values() if bot.retired)
+    return [bot.name for bot in retired if bot.name in entered and not bot.erased]
 
 
 def _close(tx: Transaction, ladder: Competition) -> None:

@@ -43,7 +43,8 @@ def test_a_past_season_stands_as_it_ended(target, arena, season):
     assert ended["origin"] == {"title": "The ladder (Winter)", "tournament": None, "season": 1}
 
     upload(arena, "b", "between the seasons")
-    assert "Season 1 (Winter) has ended" in season("Spring").stderr
+    said = season("Spring").stderr
+    assert ("Season 1 (Winter) has ended" in said, "is retired: gone." in said) == (True, True)
     assert "has ended" not in season("Spring").stderr
     upload(arena, "a", "3")
     upload(arena, "gone")
