@@ -107,8 +107,9 @@ def test_only_the_last_hours_uploads_count_or_are_kept(database, ada, monkeypatc
         assert stored.attempted(tx, "ada") == [2000, 4600]
 
 
-def test_a_bot_can_be_kept_out_of_a_final_before_anything_is_played(samples, upload):
+def test_a_bot_can_be_kept_out_of_a_final_before_anything_is_played(arena, upload):
     upload()
-    assert "ada is left out of future" in samples("disqualify", "ada").stdout
-    assert "ada is disqualified, so it is left out" in samples("tournament", "--dry-run").stderr
-    assert "no longer left out" in samples("disqualify", "ada", "--undo").stdout
+    arena("submit", "--samples", "--no-check")
+    assert "ada is left out of future" in arena("disqualify", "ada").stdout
+    assert "ada is disqualified, so it is left out" in arena("tournament", "--dry-run").stderr
+    assert "no longer left out" in arena("disqualify", "ada", "--undo").stdout

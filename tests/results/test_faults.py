@@ -114,9 +114,9 @@ def test_a_throw_is_known_by_its_words_too():
 def test_a_timeout_is_known_by_where_it_was(samples):
     source = on_turn("if view.game in (0, 2): time.sleep(9)", "if view.game == 4: time.sleep(9)")
     samples("submit", write_bot(f"import time\n{source}"), "--name", "ada", "--no-check")
-    samples("tournament", "--bots", "ada,odds", "--games", 10, "--move-time", 0.3, "--time-bank", 0)
+    samples("tournament", "--bots", "ada,odds", "--games", 20, "--move-time", 0.3, "--time-bank", 0)
     with Database("arena.db") as database, database.read() as tx:
-        assert [one.count for one in faults.of_version(tx, "ada").faults] == [1, 2]
+        assert [one.count for one in faults.of_version(tx, "ada").faults] == [2, 4]
 
 
 def word(number):
