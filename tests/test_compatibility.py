@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from arena.store import schema
+from arena.store import actions, announcement, schema
+from arena.store.database import Database
 from tests.release.frozen import changes
 from tests.support import ROOT, holds, lines, need
 
@@ -75,3 +76,18 @@ def test_its_class_is_whole(arena, folder):
     assert holds(list(rows), lines(folder / "grades.jsonl"))
     assert arena.json("ratings", "--tournament", 4)["held"]
     assert "intact" in arena("verify", "--tournament", 4).stdout
+
+
+@pytest.mark.parametrize("folder", FIXTURES[6:], ids=lambda path: path.name)
+def test_its_league_is_whole(arena, folder):
+    shutil.copy(folder / "arena.db", "arena.db")
+    (printed,) = lines(folder / "league.json")
+    assert holds({command: arena.json(*command.split()) for command in printed}, printed)
+    past = arena.json("ratings", "--season", 1)
+    assert changes(past, *lines(folder / "season.json"), "ratings") == []
+    assert "intact" in arena("verify", "--season", "Spring").stdout
+    assert "were pruned" in arena.error("play", "cy@1", "veteran", status=1)
+    with Database("arena.db") as database, database.read() as tx:
+        assert announcement.get(tx) == "The final is on Friday."
+        logged = [(one.organiser, one.deed, one.subject) for one in actions.every(tx)]
+    assert logged == [("boss", "Announce", ""), ("boss", "Approve a sign-up", "cy")]
