@@ -35,8 +35,8 @@ def make_app(site: Site, preview: Preview, finals: Finals) -> FastAPI:
     for router in PREVIEWED_ROUTERS:
         app.include_router(router, prefix=PREVIEW)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(guard.Gate, site, preview)
-    app.add_middleware(_AsRouted, site.links.root)
+    app.add_middleware(guard.Gate, site=site, preview=preview)
+    app.add_middleware(_AsRouted, root=site.links.root)
     app.add_middleware(Lingering)
     for kind in (ArenaError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, guard.explain)
