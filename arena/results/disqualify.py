@@ -9,7 +9,7 @@ from arena.errors import ArenaError, Remedy
 from arena.results import ratings
 from arena.results.choose import named
 from arena.results.history import History
-from arena.store import bots, competitions, entrants, owners
+from arena.store import bots, competitions, entrants
 from arena.store.database import Database, Transaction
 
 
@@ -36,7 +36,7 @@ def disqualify(
         for entry in entrants.entries_of(tx, name):
             entries[entry.competition_id].append(entry)
         has_ladder = competitions.current_ladder(tx) is not None
-        is_contest = has_ladder or bool(owners.every(tx))  # So its final leaves such a bot out.
+        is_contest = competitions.is_contest(tx)  # So its final leaves such a bot out.
         if not entries and not is_contest:
             raise ArenaError(f"{name} has played no tournament yet", Remedy.START_TOURNAMENT)
         # A batch stands for its ladder here.

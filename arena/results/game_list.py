@@ -45,8 +45,7 @@ def choices(tx: Transaction) -> list[Origin]:
 
 
 def game_list(tx: Transaction, competition: Competition, key: paging.Key) -> GameList:
-    if game_id := key.before or key.after:
-        games.match_with(tx, game_id)  # It raises if there is no such game.
+    key.require_game(tx)
     history, played = History(tx), matches.latest(tx, competition, key.before, key.after)
     found = (game for match in played for game in games.beyond(tx, match, key.before, key.after))
     page = paging.cut(((game.id, game) for game in found), key)

@@ -107,8 +107,6 @@ class History:
     ) -> Iterator[Appearance]:
         """Give a bot's games in any competition: newest first, or with `after`, oldest first."""
         tx = self._tx
-        if key := before or after:
-            games.match_with(tx, key)  # It raises if there is no such game.
         for match, entrant in matches.latest_of(
             tx,
             name,

@@ -8,6 +8,8 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from arena.errors import UsageError
+from arena.store import games
+from arena.store.database import Transaction
 
 PAGE = 20
 _LOOKED_AT = 2000  # games for one page, so that a filter which finds nothing is still quick
@@ -23,6 +25,10 @@ class Key(Struct, frozen=True):
     def __post_init__(self) -> None:
         if self.before and self.after:
             raise UsageError("Ask for the games before one or after one, not for both.")
+
+    def require_game(self, tx: Transaction) -> None:
+        if game := self.before or self.after:
+            games.match_with(tx, game)  # It raises if there is no such game.
 
 
 class Page(Struct, Generic[_T], frozen=True):

@@ -139,6 +139,7 @@ def game_page(
 ) -> GamePage:
     """Give a page of a bot's games in one competition or in all, newest first."""
     history, name = History(tx), _find(tx, name)[0].current.name
+    key.require_game(tx)
     found = history.appearances(
         name,
         competition=competition,

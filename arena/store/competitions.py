@@ -17,7 +17,7 @@ from arena.formats.stages import METHOD, Stage, Staging
 from arena.perudo.rules import Rules
 from arena.rating.estimate import Score
 from arena.referee.faults import Limits
-from arena.store import public
+from arena.store import owners, public
 from arena.store.database import Transaction
 from arena.store.schema import competitions, matches
 from arena.store.values import DamagedError, now, split
@@ -205,6 +205,11 @@ def ladders(tx: Transaction) -> list[Competition]:
     """List the ladders, oldest first."""
     query = select(competitions).where(competitions.c.number.is_(None))
     return _read(tx, query.order_by(competitions.c.id))
+
+
+def is_contest(tx: Transaction) -> bool:
+    """Say whether there is a ladder or an owner. If so, a new tournament is a final."""
+    return bool(current_ladder(tx) or owners.every(tx))
 
 
 def current_ladder(tx: Transaction) -> Competition | None:

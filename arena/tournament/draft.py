@@ -13,7 +13,7 @@ from arena.formats.round_robin import RoundRobin
 from arena.programs.submission import CannotBuildError, RefusedError, Submission
 from arena.referee.seats import default_table_size, seatable
 from arena.settings.model import Settings
-from arena.store import bots, competitions, owners
+from arena.store import bots, competitions
 from arena.store.bots import Bot, Version
 from arena.store.competitions import Setup
 from arena.store.database import Database
@@ -47,7 +47,7 @@ def draft(
     if database:
         with database.read() as tx:
             known, versions = bots.by_name(tx), numbered_versions(tx, settings)
-            is_final = bool(competitions.current_ladder(tx) or owners.every(tx))
+            is_final = competitions.is_contest(tx)
     field = choose_field(settings, known, versions, is_final, warn)
     seats = _table_size(settings, len(field.entrants))
     # Too few fixed opponents fill the table with copies of themselves.
