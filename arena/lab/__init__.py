@@ -3,9 +3,9 @@
 This is for a bot's author, at home. In the sandbox, a bot has `arena.bot.State`.
 """
 
-from arena.lab._files import read_games, write_games
 from arena.lab._play import Strategy, play_game, play_match, rules
-from arena.lab._views import Decision, decisions
+from arena.recorded.files import read_games, write_games
+from arena.recorded.views import Decision, decisions
 from arena.records import GameRecord
 
 __all__ = [

@@ -8,13 +8,13 @@ from msgspec import Raw
 from arena.bot import Action, IllegalMoveError, View
 from arena.bot._actions import move_for
 from arena.errors import UsageError
-from arena.lab._views import Seat
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
 from arena.perudo.moves import Move, Round
 from arena.perudo.options import make_rules
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, greeting
+from arena.recorded.views import Seat
 from arena.records import GameRecord, record_of_play
 from arena.referee import loop
 from arena.referee.faults import Fault

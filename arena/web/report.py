@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from arena import lab
 from arena.analysis import replay
 from arena.classroom.feedback import feedback
 from arena.classroom.folders import new_folder, require_empty
 from arena.classroom.grades import Grade
 from arena.contest import private
 from arena.errors import Remedy, UsageError
+from arena.recorded.files import write_games
 from arena.results import course, profile
 from arena.results.history import History
 from arena.results.leaderboard import leaderboard
@@ -106,7 +106,7 @@ class _Writer:
             match = [replay.public(record) for record in history.match_up_to(game)]
             yours = private.seats_in(tx, owner, game)
             self(self._links.game(game), "game", game=replay_of(history, game), yours=yours)
-            lab.write_games(self._folder / self._links.download(game), match)
+            write_games(self._folder / self._links.download(game), match)
 
 
 def _clear(folder: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from arena import lab, text
+from arena import text
 from arena.bot import NotAMoveError, View, _failures
 from arena.bot._actions import move_for
 from arena.bot._load import Bot, seed
@@ -20,6 +20,7 @@ from arena.programs.files import MOST_MB
 from arena.programs.program import pack, write_out
 from arena.programs.source import Source
 from arena.programs.submission import RefusedError, default_name, read_source
+from arena.recorded.views import decisions
 from arena.records import GameRecord
 
 
@@ -86,7 +87,7 @@ def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replay
         importlib.import_module("numpy.random")  # so that it is seeded, as in the sandbox
     with _on_disk(path.resolve(), bot) as where, contextlib.ExitStack() as process:
         current = None
-        for view, recorded, game in lab.decisions(games, seat):
+        for view, recorded, game in decisions(games, seat):
             if view.id == 1:  # The bot's process began here.
                 process.close()
                 running = Bot(*where, source)

@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from arena import lab, text
+from arena import text
 from arena.analysis.style import Stats, study
 from arena.errors import ArenaError, Remedy, UsageError
+from arena.recorded.files import read_games
 from arena.records import GameRecord
 from arena.results.history import History
 from arena.store import bots
@@ -58,7 +59,7 @@ def _file_and_id(word: str) -> tuple[str, int | None]:
 
 def read_file(path: str) -> list[GameRecord]:
     try:
-        games = lab.read_games(path)
+        games = read_games(path)
     except OSError as error:
         raise UsageError(f"{path} can't be read: {error.strerror}", "check the path.") from None
     except ValueError as error:

@@ -8,12 +8,12 @@ from msgspec import Raw
 from arena.bot._actions import move_for
 from arena.formats.base import PlannedMatch
 from arena.formats.round_robin import RoundRobin
-from arena.lab._views import Seat
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
 from arena.perudo.moves import Move, Round
 from arena.perudo.rules import Rules
 from arena.protocol import Hello, greeting
+from arena.recorded.views import Seat
 from arena.referee import loop
 from arena.referee.faults import Fault
 from benchmarks.colluders.honest import Maker

@@ -8,7 +8,7 @@ import msgspec
 
 from arena import text
 from arena.errors import UsageError
-from arena.lab._views import is_sound
+from arena.recorded.views import is_sound
 from arena.records import EXPORT_FORMAT, GameRecord
 
 

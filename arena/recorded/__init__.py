@@ -1,0 +1,1 @@
+"""Reading games back: from a file, and as each bot saw them."""
