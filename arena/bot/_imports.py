@@ -53,17 +53,32 @@ class OwnModules:
             return
         # Built-in and frozen modules come first, as they do for any script.
         sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
-        for name in self._names:
-            if name in sys.modules:
-                self._make_way(name)
+        self._clear_names()
 
     def remove(self) -> None:
         """Forget the bot's modules, and bring back those that they displaced."""
         sys.path[:] = [folder for folder in sys.path if folder not in self._folders]
         sys.meta_path[:] = [one for one in sys.meta_path if one not in (self, self._last_resort)]
-        for name in self._given:
-            sys.modules.pop(name, None)
+        self.take_out()
+
+    def take_out(self) -> dict[str, ModuleType]:
+        """Take the bot's modules out of `sys.modules`, and bring back those that they displaced."""
+        own = {name: sys.modules.pop(name) for name in self._given if name in sys.modules}
         sys.modules.update(self._displaced)
+        self._displaced.clear()
+        return own
+
+    def put_back(self, own: dict[str, ModuleType]) -> None:
+        """Undo `take_out`, whatever the process has imported since."""
+        if not self._is_alone:
+            self._clear_names()
+        for name in own:
+            self._displace(name)
+        sys.modules.update(own)
+
+    def claim(self, name: str) -> None:
+        """Count as the bot's a module that it found by changing `sys.path` itself."""
+        self._given.add(name)
 
     def main(self, asked_as: str = "__main__") -> ModuleType:
         """Give the main file's module, and run the file if that has not begun."""
@@ -129,6 +144,11 @@ class OwnModules:
         if self._main.endswith(f"{os.sep}{name}.py"):  # Only a package comes before it.
             return os.access(f"{self._main[: -len('.py')]}{os.sep}__init__.py", os.F_OK)
         return PathFinder.find_spec(name, self._folders) is not None
+
+    def _clear_names(self) -> None:
+        for name in self._names:
+            if name in sys.modules:
+                self._make_way(name)
 
     def _make_way(self, name: str) -> None:
         theirs = getattr(sys.modules[name].__spec__, "origin", None)

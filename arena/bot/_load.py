@@ -1,4 +1,4 @@
-"""Turns a Python bot's source into its `play` function, as the host and the debugger both do."""
+"""Turns a Python bot's source into its `play` function, in the sandbox or at home."""
 
 import importlib
 import linecache
@@ -6,7 +6,8 @@ import os
 import random
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from types import FunctionType, ModuleType
 
 from arena.bot._actions import event_loop
@@ -64,6 +65,20 @@ class Bot:
         if self.filename.endswith(".ipynb"):
             vars(module)["display"] = print  # A notebook has it without an import.
         exec(compile(self.source, self.filename, "exec", dont_inherit=True), vars(module))
+
+
+@contextmanager
+def keeping_random_state() -> Iterator[None]:
+    """Afterwards, put each generator that `seed` sets back as it was."""
+    # NumPy loads its generator on first use, which would be too late to seed it.
+    numpy_random = getattr(sys.modules.get("numpy"), "random", None)
+    with ExitStack() as undo:
+        undo.callback(random.setstate, random.getstate())
+        if numpy_random:
+            undo.callback(numpy_random.set_state, numpy_random.get_state(legacy=False))
+        if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+            undo.callback(generator.set_state, generator.get_state())
+        yield
 
 
 def seed(value: int) -> None:

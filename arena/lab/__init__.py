@@ -3,6 +3,7 @@
 This is for a bot's author, at home. In the sandbox, a bot has `arena.bot.State`.
 """
 
+from arena.lab._bots import load
 from arena.lab._play import Strategy, play_game, play_match, rules
 from arena.recorded.files import read_games, write_games
 from arena.recorded.views import Decision, decisions
@@ -13,6 +14,7 @@ __all__ = [
     "GameRecord",
     "Strategy",
     "decisions",
+    "load",
     "play_game",
     "play_match",
     "read_games",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Raw
 
-from arena.bot import Action, IllegalMoveError, View
+from arena.bot import Action, IllegalMoveError, View, _load
 from arena.bot._actions import move_for
 from arena.errors import UsageError
 from arena.perudo.deal import KeyedDeal
@@ -44,7 +44,8 @@ def play_match(
 ) -> list[GameRecord]:
     """Play games in one seating, with `view.history` running on through them.
 
-    A `seed` fixes the dice and what `random` gives the bots. Exceptions are not caught.
+    A `seed` fixes the dice and what `random` and `numpy.random` give the bots. Exceptions are not
+    caught.
     """
     seed = random.getrandbits(64) if seed is None else seed
     players = [
@@ -52,16 +53,13 @@ def play_match(
         for seat, bot in enumerate(bots)
     ]
     seated = [(player.name, 0) for player in players]
-    callers_random = random.getstate()
     records = []
-    try:
+    with _load.keeping_random_state():
         for number in range(games):
             game = Game(rules, len(bots), KeyedDeal(f"{seed} {number}".encode()), number)
-            random.seed(game.seeds[0])
+            _load.seed(game.seeds[0])
             loop.play_game(game, players)
             records.append(record_of_play(game, seated, _MOVE_SECONDS, f"{seed}-{number}", games))
-    finally:
-        random.setstate(callers_random)
     return records
 
 
