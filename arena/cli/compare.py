@@ -5,19 +5,23 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from arena import text
 from arena.cli import options, output
+from arena.errors import UsageError
 
 if TYPE_CHECKING:
+    from arena.formats.compare import StoppingRule
     from arena.workbench.compare import Comparison
 
 _REPORT_SECONDS = 5
+_VAGUE = 0.1  # An interval this wide says little of the size of a gap.
 _VERDICTS = {
     "better": "{new} is better than {old}.",
     "worse": "{new} is worse than {old}.",
     "same": "{new} and {old} are the same, to within {margin:g} points.",
-    "undecided": "It is undecided whether {new} is better than {old}; raise --max-games.",
+    "undecided": "It is undecided whether {new} is better than {old}; raise {limit}.",
 }
 
 
@@ -49,6 +53,12 @@ _VERDICTS = {
     show_default=True,
     help="When to give up.",
 )
+@click.option(
+    "--games",
+    type=click.IntRange(2, 10**9),
+    metavar="N",
+    help="Play this many, with no early stop, to measure the gap.",
+)
 @options.setting_flags("match_games", "seed", "workers", seed="Fixes the dice.  [default: random]")
 @options.save_option
 @options.config_option
@@ -62,6 +72,7 @@ def compare(
     error: float,
     margin: float,
     max_games: int,
+    games: int | None,
     save: Path | None,
     config: Path | None,
     form: str,
@@ -75,14 +86,18 @@ def compare(
     Example:
       arena compare mybot.py mybot@1
       arena compare mybot.py odds --field reader,bluffer,honest
+      arena compare mybot.py odds --games 2000
     """
     from arena.formats.compare import StoppingRule  # NumPy is slow to import.
     from arena.workbench.compare import Comparer
 
+    source = click.get_current_context().get_parameter_source("max_games")
+    if games and source is not ParameterSource.DEFAULT:
+        raise UsageError("Give --games for a fixed run or --max-games for a limit, but not both.")
     settings = options.bench_settings(config, flags)
     opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
     bots = options.finder(settings).find_all([new, old, *opponents])
-    rule = StoppingRule(error=error / 100, margin=margin / 100, max_games=max_games)
+    rule = StoppingRule(error=error / 100, margin=margin / 100, max_games=max_games, games=games)
     comparer = Comparer(bots, settings, rule)
     so_far = _SoFar()
     try:
@@ -94,14 +109,8 @@ def compare(
     if form == "json":
         output.print_json(found)
     else:
-        output.say(
-            _VERDICTS[found.verdict].format(new=bots[0].name, old=bots[1].name, margin=margin)
-        )
-        output.say(
-            f"It won {found.new_win_rate:.1%} against {found.old_win_rate:.1%} in {found.games:,} "
-            f"games: {_points(found.difference)} points "
-            f"({100 - error:g}% sure of {_points(found.low)} to {_points(found.high)})."
-        )
+        for line in in_words(found, bots[0].name, bots[1].name, rule):
+            output.say(line)
     if comparer.first_faults:
         faults = found.faults
         output.warn(
@@ -111,6 +120,20 @@ def compare(
     for _, fault in sorted(comparer.first_faults.items()):
         output.note(fault.message)
         output.quote(fault.detail, stderr=True)
+
+
+def in_words(found: "Comparison", new: str, old: str, rule: "StoppingRule") -> list[str]:
+    """Give the verdict, and then the figures behind it, as lines for a terminal."""
+    limit = "--games" if rule.games else "--max-games"
+    lines = [
+        _VERDICTS[found.verdict].format(new=new, old=old, margin=100 * rule.margin, limit=limit),
+        f"It won {found.new_win_rate:.1%} against {found.old_win_rate:.1%} in {found.games:,} "
+        f"games: {_points(found.difference)} points "
+        f"({100 - 100 * rule.error:g}% sure of {_points(found.low)} to {_points(found.high)}).",
+    ]
+    if not rule.games and found.verdict in ("better", "worse") and found.high - found.low > _VAGUE:
+        lines.append("That is too few games to say by how much. To measure the gap, use --games.")
+    return lines
 
 
 def _points(difference: float) -> str:

@@ -11,7 +11,7 @@ from random import Random
 from msgspec import Struct
 
 from arena.formats.base import MATCH_GAMES, PlannedMatch, Schedule
-from arena.rating.sequential import SequentialTest
+from arena.rating.sequential import FixedTest, SequentialTest
 from arena.records import MatchResult
 
 NEW, OLD = 0, 1  # The field is numbered after them.
@@ -19,9 +19,10 @@ Played = tuple[PlannedMatch, MatchResult]
 
 
 class StoppingRule(Struct, frozen=True):
-    error: float
-    margin: float
-    max_games: int
+    error: float = 0.05
+    margin: float = 0.02
+    max_games: int = 40_000
+    games: int | None = None  # Play so many, with no early stop. An odd number gains one.
 
 
 class Compare(Schedule):
@@ -30,7 +31,7 @@ class Compare(Schedule):
     ) -> None:
         self._field = range(2, 2 + field)
         self._lap = 2 * (field + 1)
-        one_lap = min(rule.max_games, MATCH_GAMES * self._lap)
+        one_lap = min(rule.games or rule.max_games, MATCH_GAMES * self._lap)
         self._length = match_games or ceil(one_lap / self._lap)
         self._games_a_deal = 1 if field else 2  # that each of the two bots sits in
         self._early: dict[int, Played] = {}
@@ -38,23 +39,30 @@ class Compare(Schedule):
         self._judged: list[Played] = []
         self._wins = [0, 0]
         self.deals = 0
-        self.test = SequentialTest(rule.error, rule.margin)
-        laps = max(rule.max_games // (self._lap * self._length), 1)
-        super().__init__(self._pairs(laps * self._lap // 2, random))
+        self._stops_early = rule.games is None
+        if rule.games is None:
+            laps = max(rule.max_games // (self._lap * self._length), 1)
+            deals = laps * self._lap * self._length // 2
+            self.test = SequentialTest(rule.error, rule.margin)
+        else:
+            deals = (rule.games + 1) // 2
+            self.test = FixedTest(rule.error, rule.margin, deals)
+        self._matches = 2 * -(-deals // self._length)
+        super().__init__(self._pairs(deals, random))
 
     def record(self, match: PlannedMatch, result: MatchResult) -> None:
         super().record(match, result)
         self._early[match.number] = (match, result)
-        while self.test.verdict == "undecided":
-            lap = range(self._next_to_judge, self._next_to_judge + self._lap)
-            if not all(number in self._early for number in lap):
+        while not self._stopped:
+            lap = range(self._next_to_judge, self._matches + 1)[: self._lap]
+            if not lap or not all(number in self._early for number in lap):
                 break
             self._judge([self._early.pop(number) for number in lap])
             self._next_to_judge = lap.stop
 
     @property
     def finished(self) -> bool:
-        return self.test.verdict != "undecided" or super().finished
+        return self._stopped or super().finished
 
     def newly_judged(self) -> list[Played]:
         """Give the matches that the test has taken in since the last call, in order."""
@@ -64,18 +72,23 @@ class Compare(Schedule):
     def win_rate(self, bot: int) -> float:
         return self._wins[bot] / (self.deals * self._games_a_deal)
 
-    def _pairs(self, pairs: int, random: Random) -> Iterator[PlannedMatch]:
-        for pair in range(pairs):
+    @property
+    def _stopped(self) -> bool:
+        return self._stops_early and self.test.verdict != "undecided"
+
+    def _pairs(self, deals: int, random: Random) -> Iterator[PlannedMatch]:
+        for pair, dealt in enumerate(range(0, deals, self._length)):
+            games = min(self._length, deals - dealt)
             others = random.sample(self._field, len(self._field))
             seat = pair % (len(others) + 1)
             for bot in (NEW, OLD):
                 seating = (*others[:seat], bot, *others[seat:]) if others else (bot, 1 - bot)
-                yield PlannedMatch(2 * pair + bot + 1, seating, pair + 1, self._length)
+                yield PlannedMatch(2 * pair + bot + 1, seating, pair + 1, games)
 
     def _judge(self, lap: list[Played]) -> None:
         scores = []
         for pair in zip(lap[::2], lap[1::2], strict=True):
-            for game in range(self._length):
+            for game in range(pair[0][0].games):
                 winners = [m.seating[result.games[game].places.index(1)] for m, result in pair]
                 new, old = winners.count(NEW), winners.count(OLD)
                 self._wins[NEW] += new

@@ -9,6 +9,7 @@ interval, so it holds whenever the test stops, and for scores of any distributio
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -60,3 +61,31 @@ class SequentialTest:
         if self.high < 0:
             return "worse"
         return "same" if -self._margin <= self.low and self.high <= self._margin else "undecided"
+
+
+class FixedTest(SequentialTest):
+    """Narrower, because each gambler aims to reach the target by the last of so many deals."""
+
+    def __init__(self, error: float, margin: float, deals: int) -> None:
+        super().__init__(error, margin)
+        self._planned = deals
+        self._squares = 0.0
+        self._share = np.full((2, len(_MEANS)), error / 2)  # of the target
+
+    def add(self, scores: Iterable[float]) -> None:
+        variance = (0.5 + self._squares - self._total * self.mean) / (self._deals + 1)
+        bets = np.interp(self._share, _SHARES, _BOLDNESS)
+        bets /= np.sqrt(variance * (self._planned - self._deals))
+        bets = np.minimum(bets, 0.9 / (1 + _SIDES * _MEANS)) * _SIDES * (self._share < 1)
+        for score in scores:
+            self._share *= 1 + bets * (score - _MEANS)
+            self._deals += 1
+            self._total += score
+            self._squares += score**2
+        standing = _MEANS[(self._share < 1).all(axis=0)].tolist() or [self.mean]
+        self.low, self.high = round(standing[0] - 0.001, 3), round(standing[-1] + 0.001, 3)
+
+
+_SIDES = np.array([[1], [-1]])
+_SHARES = np.array([NormalDist().cdf(z / 10) for z in range(-60, 30)])
+_BOLDNESS = np.array([NormalDist().pdf(z / 10) for z in range(-60, 30)]) / _SHARES

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 
 from msgspec import Struct
 
@@ -49,6 +50,7 @@ class Comparer:
         random = seeds.schedule_random(self._seed)
         self._format = Compare(len(bots) - 2, settings.match_games, rule, random)
         self._faults: Counter[int] = Counter()
+        self._ids = count(1)
 
     def run(
         self,
@@ -101,7 +103,7 @@ class Comparer:
         for number, game in enumerate(result.games):
             bot_seeds, rounds = unpack_play(game.play)
             yield GameRecord(
-                id=(match.number - 1) * match.games + number + 1,
+                id=next(self._ids),
                 tournament=0,
                 match=match.number,
                 game=number,
