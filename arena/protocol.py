@@ -1,5 +1,6 @@
 """Protocol 1: the messages that the referee sends, and what each may reveal."""
 
+import re
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -16,18 +17,57 @@ MAX_REPLY_BYTES = 64 * 1024
 HOST_REPORT = "_fault"
 # Nor is this line, with which the host asks, once, for every round that it was sent, a line each.
 HOST_RECALL = b"_history"
+_MOST_PARAMS = 100
+_LARGEST_PARAM = 1e15  # A float holds every whole number up to here.
 _say = attrgetter("say")
 # A round goes to every seat, so the referee encodes it once and passes it on as it is.
 Finished = TypeVar("Finished", Round, Raw)
 
 
-class Hello(Struct, frozen=True, tag="hello"):
+class Param(Struct, frozen=True):
+    """A number that a bot declares in its `ready`, so that the workbench may change it."""
+
+    name: str
+    default: int | float
+    lowest: int | float
+    highest: int | float
+    whole: bool = False
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]{0,39}", self.name):
+            raise ValueError(
+                f"a param's name is 1 to 40 letters, digits, _, . or -, not {self.name[:50]!r}"
+            )
+        numbers = (self.default, self.lowest, self.highest)
+        if not all(abs(number) <= _LARGEST_PARAM for number in numbers):  # NaN fails too.
+            flaw = f"needs finite numbers, no larger than {_LARGEST_PARAM:g}"
+        elif self.whole and any(number % 1 for number in numbers):
+            flaw = "is whole, but its numbers are not"
+        elif self.lowest >= self.highest:
+            flaw = f"has a lowest of {self.lowest}, which is not below its highest, {self.highest}"
+        elif not self.lowest <= self.default <= self.highest:
+            flaw = f"has a default of {self.default}, outside {self.lowest} to {self.highest}"
+        else:
+            return
+        raise ValueError(f"the param {self.name!r} {flaw}")
+
+
+def declare(new: Param, declared: dict[str, Param]) -> None:
+    """Add a param to those of one bot, or raise `ValueError`."""
+    if declared.setdefault(new.name, new) != new:
+        raise ValueError(f"the param {new.name!r} is declared twice, with different numbers")
+    if len(declared) > _MOST_PARAMS:
+        raise ValueError(f"a bot may declare at most {_MOST_PARAMS} params")
+
+
+class Hello(Struct, frozen=True, omit_defaults=True, tag="hello"):
     protocol: int
     seat: int
     players: int
     games: int
     move_seconds: float
     rules: Rules
+    params: dict[str, int | float] = {}  # in place of their defaults; only the workbench sends any
 
 
 def greeting(

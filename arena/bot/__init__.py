@@ -4,6 +4,7 @@ Every bot process imports this package, so it stays light.
 """
 
 from arena.bot._actions import Action, NotAMoveError
+from arena.bot._params import param
 from arena.bot._state import State
 from arena.bot._view import View
 from arena.perudo.game import IllegalMoveError
@@ -23,4 +24,5 @@ __all__ = [
     "Rules",
     "State",
     "View",
+    "param",
 ]

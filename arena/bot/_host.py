@@ -15,7 +15,7 @@ from typing import NoReturn
 
 import msgspec
 
-from arena.bot import _failures, _stand_ins
+from arena.bot import _failures, _params, _stand_ins
 from arena.bot._actions import NotAMoveError, reply_for
 from arena.bot._history import History
 from arena.bot._load import Bot, seed
@@ -47,17 +47,18 @@ class _Host:
 
     def run(self) -> NoReturn:
         hello = _decode_hello(self._messages.readline())
-        try:
-            play = self._load()
-        except BaseException as error:
-            self._report_error("startup", "failed to start", error)
-        self._send({"type": "ready"})
-        try:
-            self._serve(hello, play)
-        except NotAMoveError as error:
-            self._report("protocol", str(error))
-        except BaseException as error:
-            self._report_error("crash", "crashed", error)
+        with _params.given(hello.params) as declared:
+            try:
+                play = self._load()
+            except BaseException as error:
+                self._report_error("startup", "failed to start", error)
+            self._send({"type": "ready", "params": list(declared.values())})
+            try:
+                self._serve(hello, play)
+            except NotAMoveError as error:
+                self._report("protocol", str(error))
+            except BaseException as error:
+                self._report_error("crash", "crashed", error)
         os._exit(0)
 
     def _load(self) -> Callable[[View], object]:

@@ -199,6 +199,28 @@ save_option = click.option(
 )
 
 
+def param_option(words: str) -> Callable[[Command], Command]:
+    """Make `--param`, which gives the command `params`, a dict of numbers."""
+    return click.option(
+        "--param", "params", metavar="NAME=VALUE", multiple=True, callback=_params, help=words
+    )
+
+
+def _params(_: click.Context, __: click.Parameter, typed: tuple[str, ...]) -> dict[str, float]:
+    values: dict[str, float] = {}
+    for pair in typed:
+        name, _equals, written = (part.strip() for part in pair.partition("="))
+        try:
+            value = float(written)
+        except ValueError:
+            value = math.nan
+        if not name or not math.isfinite(value):
+            raise UsageError(f"--param cannot be {pair!r}", "use NAME=NUMBER, such as doubt=0.3.")
+        if values.setdefault(name, value) != value:
+            raise UsageError(f"--param gives {name} two values", "give it one.")
+    return values
+
+
 def given(flags: Mapping[str, object]) -> dict[str, object]:
     """Keep the flags that were typed."""
     return {key: value for key, value in flags.items() if value not in (None, ())}

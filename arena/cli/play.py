@@ -17,11 +17,18 @@ from arena.workbench.single_game import SingleGame, shown_chance
 @click.command()
 @options.bot_argument("bots", nargs=-1, metavar="A B ...")
 @options.setting_flags("seed", seed="Fixes the dice.  [default: random]")
+@options.param_option("Change a param of the first bot.")
 @options.save_option
 @options.config_option
 @options.rules_and_limits
 @options.common
-def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags: object) -> None:
+def play(
+    bots: tuple[str, ...],
+    params: dict[str, float],
+    save: Path | None,
+    config: Path | None,
+    **flags: object,
+) -> None:
     """Play one game and tell it. The name `human` gives you a seat.
 
     \b
@@ -32,7 +39,7 @@ def play(bots: tuple[str, ...], save: Path | None, config: Path | None, **flags:
     if len(bots) < 2:
         raise UsageError("A game needs two players or more, as in `arena play human odds`.")
     settings = options.bench_settings(config, flags)
-    game = SingleGame(bots, settings, options.finder(settings))
+    game = SingleGame(bots, settings, options.finder(settings), params)
     terminal = _Terminal(game.names, settings.game_rules.dice, game.person)
     with options.saving(save) as keep:
         record, reports = game.play(options.sandboxed(), terminal)

@@ -40,11 +40,12 @@ def new(name: str, language: str | None) -> None:
 
 @click.command()
 @options.bot_argument("bot")
+@options.param_option("Change one of its params.")
 @options.config_option
 @options.setting_flags("table_size")
 @options.rules_and_limits
 @options.common
-def check(bot: str, config: Path | None, **flags: object) -> None:
+def check(bot: str, params: dict[str, float], config: Path | None, **flags: object) -> None:
     """Give a bot the trial that `submit` gives it, and store nothing.
 
     \b
@@ -52,7 +53,7 @@ def check(bot: str, config: Path | None, **flags: object) -> None:
       arena check mybot.py --config contest.toml
     """
     settings, sandboxed = options.bench_settings(config, flags), options.sandboxed()
-    found = options.finder(settings).find(bot).bot
+    found = options.finder(settings).find_all([bot], params)[0].bot
     refusable = () if sandboxed else sandbox_warnings.find(found, settings.packages)
     for warning in (*found.warnings, *refusable):
         output.warn(warning)

@@ -92,7 +92,7 @@ class Worker:
 
     def send(self, match: Match, confinement: Confinement, archives: Archives) -> None:
         # By program, not by digest: two bots may have the same files under different names.
-        new = set(match.programs) - self._installed
+        new = {program.plain for program in match.programs} - self._installed
         job = (match, confinement, {program.digest: archives(program.digest) for program in new})
         self._installed |= new
         self.playing = match.number

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Program(Struct, frozen=True):
@@ -16,10 +17,19 @@ class Program(Struct, frozen=True):
     entry: str  # names its runtime: bot.py, bot.js, bot.jar or bot
     filename: str  # what the author called the main file, for tracebacks
     other_main: str | None = None  # the path of that file in the archive, unless it is `entry`
+    params: tuple[tuple[str, float], ...] = ()  # in place of their defaults; never stored
 
     @property
     def main(self) -> str:
         return self.other_main or self.entry
+
+    @property
+    def plain(self) -> "Program":
+        """The same program at its defaults. All that differ only in params share its files."""
+        return replace(self, params=()) if self.params else self
+
+    def with_params(self, values: Mapping[str, float]) -> "Program":
+        return replace(self, params=tuple(sorted(values.items())))
 
 
 def digest_of(files: Mapping[str, bytes]) -> str:

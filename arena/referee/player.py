@@ -1,6 +1,7 @@
 """A bot in its seat for one match: its processes, its faults and its log."""
 
 import msgspec
+from msgspec.structs import replace
 
 from arena import text
 from arena.perudo.game import Game
@@ -31,7 +32,7 @@ class BotPlayer(Player):
         self._name = name
         self._program = program
         self._runner = runner
-        self._hello = hello
+        self._hello = replace(hello, params=dict(program.params))
         self._log = Log()
         self._connection: Connection | None = None
         self._briefing: Briefing[msgspec.Raw] | None = None
@@ -40,6 +41,7 @@ class BotPlayer(Player):
         self._bank: float | None = None  # what is left of it, if there is one
         self._report = SeatReport()
         self.start_seconds = 0.0  # of its latest process
+        self.declared: object = None  # the params in its latest `ready`, unchecked
 
     @property
     def faults(self) -> list[FaultReport]:
@@ -64,7 +66,7 @@ class BotPlayer(Player):
 
     def move(self, game: Game) -> Move:
         assert self._briefing, "a bot that has forfeited gets no turn"
-        connection = self._connection or self._start()
+        connection = self._connection or self.start()
         bank, allowance = self._bank, self._hello.move_seconds
         turn = self._briefing.turn(game, bank or 0.0)
         connection.rounds_sent += turn.finished
@@ -86,6 +88,10 @@ class BotPlayer(Player):
         return reply.move()
 
     def forfeit(self, game: Game, fault: Fault) -> str:
+        return self.blame(game.number, fault).message
+
+    def blame(self, game: int, fault: Fault) -> FaultReport:
+        """End the process and report the fault, unless the machine may have caused it."""
         connection = self._connection
         self._disconnect()
         self._runner.rule_out_machine(self._program)
@@ -95,15 +101,16 @@ class BotPlayer(Player):
             self._strikes = [*self._strikes, fault] if strike else []
         message = f"{self._name} {text.one_line(fault.what, _MAX_SENTENCE)}"
         detail = text.lines(fault.detail or (connection.last_output() if connection else ""))
-        self._report.faults.append(FaultReport(game.number, fault.kind, message, detail))
-        return message
+        self._report.faults.append(FaultReport(game, fault.kind, message, detail))
+        return self._report.faults[-1]
 
     def close(self) -> SeatReport:
         self._disconnect()
         self._report.log = self._log.text()
         return self._report
 
-    def _start(self) -> Connection:
+    def start(self) -> Connection:
+        """Start the bot's process, which its first move does otherwise."""
         if len(self._strikes) >= STRIKES:
             raise Fault(self._strikes[-1].kind, STRUCK_OUT)
         connection = self._connection = self._runner.connect(self._program, self._log)
@@ -115,7 +122,7 @@ class BotPlayer(Player):
             raise
         if not isinstance(reply, Ready):
             raise Fault("protocol", 'answered hello with a move. Answer {"type":"ready"}.')
-        self.start_seconds = connection.charged
+        self.start_seconds, self.declared = connection.charged, reply.params
         return connection
 
     def _disconnect(self) -> None:

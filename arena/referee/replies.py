@@ -22,8 +22,10 @@ MAX_LINE_BYTES = 16 * 1024 * 1024
 _HOST_FAULTS = ("startup", "crash", "timeout", "memory", "protocol")
 
 
-class Ready:
+class Ready(Struct):
     """The answer to `hello`."""
+
+    params: object = None  # as the bot sent them. Only the workbench reads them, and it checks.
 
 
 class Answer(Struct, gc=False):
@@ -133,7 +135,7 @@ class ReplyReader:
 
     def _interpret(self, fields: dict[str, Any]) -> Ready | Answer | None:
         if "action" not in fields:
-            return Ready() if fields.get("type") == "ready" else None
+            return Ready(fields.get("params")) if fields.get("type") == "ready" else None
         action, say = fields["action"], fields.get("say")
         if self._hosted and action == HOST_REPORT and fields.get("kind") in _HOST_FAULTS:
             raise Fault(fields["kind"], _text(fields.get("message")), _text(fields.get("detail")))

@@ -68,12 +68,13 @@ class BotRunner:
         self._files.close()
 
     def install(self, program: Program, archive: bytes) -> None:
-        if program not in self._commands:
+        if (program := program.plain) not in self._commands:
             self.require(RUNTIMES[program.entry])
             self._files.keep(program, archive)
             self._write(program)
 
     def connect(self, program: Program, log: Log) -> Connection:
+        program = program.plain
         command = self._commands[program]
         self._require_files(program)
         try:
@@ -89,7 +90,7 @@ class BotRunner:
 
         If any were lost meanwhile, they are written again and `play` starts over.
         """
-        replays = 0
+        programs, replays = [program.plain for program in programs], 0
         while True:
             try:
                 result = play()
@@ -113,6 +114,7 @@ class BotRunner:
 
     def rule_out_machine(self, program: Program) -> None:
         """Raise `MachineError` if a fault of this program could be this machine's doing."""
+        program = program.plain
         self._require_files(program)
         runtime = RUNTIMES[program.entry]
         if _inodes(self._working[runtime.name]) != self._working[runtime.name]:

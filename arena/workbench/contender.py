@@ -2,16 +2,20 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from arena import entries
+from arena.bot._params import checked
 from arena.errors import UsageError, did_you_mean
 from arena.programs.samples import sample_paths
 from arena.programs.submission import Submission, default_name
+from arena.protocol import Param
+from arena.referee.declared import declared_params
+from arena.referee.runner import BotRunner
 from arena.settings.model import Settings
 from arena.store import bots
 from arena.store.database import Database
@@ -24,6 +28,18 @@ class Contender(Struct, frozen=True):
     @property
     def name(self) -> str:
         return self.bot.name
+
+    def renamed(self, name: str) -> "Contender":
+        return replace(self, bot=replace(self.bot, name=name))
+
+    def with_params(self, values: Mapping[str, float]) -> "Contender":
+        """Give the bot as it plays with these values, which must have been checked."""
+        return replace(self, bot=replace(self.bot, program=self.bot.program.with_params(values)))
+
+    def params(self, settings: Settings, sandboxed: bool) -> dict[str, Param]:
+        """Start the bot, to find out which params it declares."""
+        with BotRunner(settings.limits, sandboxed) as runner:
+            return declared_params(self.bot, settings.game_rules, runner)
 
 
 class Finder(Struct, frozen=True):
@@ -53,8 +69,13 @@ class Finder(Struct, frozen=True):
         hint = guess or f"the samples are {', '.join(samples)}."
         raise UsageError(f"{word!r} is no file, submitted bot or sample", hint)
 
-    def find_all(self, words: Sequence[str]) -> list[Contender]:
-        """Find each bot. Different bots of one name take the words that they were asked for by."""
+    def find_all(
+        self, words: Sequence[str], params: Mapping[str, float] | None = None
+    ) -> list[Contender]:
+        """Find each bot. Different bots of one name take the words that they were asked for by.
+
+        The first bot, and no other, plays with `params`.
+        """
         found = {word: self.find(word) for word in dict.fromkeys(words)}
 
         def clashes(one: Contender) -> bool:
@@ -63,11 +84,16 @@ class Finder(Struct, frozen=True):
                 for other in found.values()
             )
 
-        named = {
-            word: replace(one, bot=replace(one.bot, name=word)) if clashes(one) else one
-            for word, one in found.items()
-        }
-        return [named[word] for word in words]
+        named = {word: one.renamed(word) if clashes(one) else one for word, one in found.items()}
+        listed = [named[word] for word in words]
+        if not params:
+            return listed
+        first, *others = listed
+        declared = first.params(self.settings, self.sandboxed)
+        first = first.with_params(checked(params, declared, first.name))
+        if any(other.name == first.name for other in others):
+            first = first.renamed(f"{first.name}+params")
+        return [first, *others]
 
     def _from_path(self, path: Path) -> Contender:
         return Contender(entries.read(path, default_name(path), self.settings, self.sandboxed))

@@ -1,7 +1,7 @@
 """One game, played to be watched. People may take seats."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from arena import seeds
@@ -36,11 +36,13 @@ class Terminal(Protocol):
 class SingleGame:
     """Seats the bots that these words mean, and at most one person, whose word is `HUMAN`."""
 
-    def __init__(self, wanted: Sequence[str], settings: Settings, finder: Finder) -> None:
+    def __init__(
+        self, wanted: Sequence[str], settings: Settings, finder: Finder, params: Mapping[str, float]
+    ) -> None:
         if wanted.count(HUMAN) > 1:
             raise UsageError("Two people at one terminal would see each other's dice", "seat one.")
         bot_words = {seat: word for seat, word in enumerate(wanted) if word != HUMAN}
-        found = finder.find_all(list(bot_words.values()))
+        found = finder.find_all(list(bot_words.values()), params)
         self._bots = dict(zip(bot_words, found, strict=True))
         self._seated = [
             (one.name, one.version) if (one := self._bots.get(seat)) else (HUMAN, 0)
