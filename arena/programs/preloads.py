@@ -27,8 +27,12 @@ _PARTS = {
 # PyTorch imports this when the first optimiser is made, and that takes longer than a move may.
 _FOR_TORCH_OPTIMISERS = "torch._dynamo"
 _NUMPY = "numpy.random"  # The host seeds it only if it is loaded.
-# Authors test with it in the bot's own file. A bot can't read its files, so it is this or nothing.
+# A bot can't read the arena's files, so for these it is this or nothing. Authors test with the lab
+# in the bot's own file.
 _LAB, _USES_LAB = "arena.lab", re.compile(rb"\barena(?:\.| import [\w, (\n]{0,99})lab\b")
+_ENCODING = "arena.bot.encoding"
+# What a source takes from the kit: after a dot, in brackets, or to the end of a continued line.
+_FROM_KIT = re.compile(rb"\barena\.bot(\.\w+|\s+import\s*(?:\([^)]*|(?:\\\r?\n|.){0,999}))")
 
 
 def preloads(
@@ -38,7 +42,9 @@ def preloads(
     paths = [path for path in home.rglob("*" if packages else "*.py") if path.is_file()]
     files = {path.relative_to(home).as_posix(): _read(path) for path in paths}
     own = own_modules(files, main)
-    uses_numpy = any(b"numpy" in files[path] for path in files if path.endswith(".py"))
+    sources = [files[path] for path in files if path.endswith(".py")]
+    uses_encoding = any(b"encoding" in it[1] for one in sources for it in _FROM_KIT.finditer(one))
+    uses_numpy = uses_encoding or any(b"numpy" in source for source in sources)
     chosen: set[str] = set()
     if packages:
         found = imports_of(files, main)
@@ -56,8 +62,9 @@ def preloads(
             chosen.discard("scipy")
         if "torch" in chosen and "optim" in found.names:
             chosen.add(_FOR_TORCH_OPTIMISERS)
-    uses_lab = any(_USES_LAB.search(files[path]) for path in files if path.endswith(".py"))
-    usual = (_NUMPY,) * (uses_numpy and "numpy" not in own) + (_LAB,) * uses_lab
+    uses_lab = any(map(_USES_LAB.search, sources))
+    usual = (_NUMPY,) * (uses_numpy and "numpy" not in own)
+    usual += (_LAB,) * uses_lab + (_ENCODING,) * uses_encoding
     return usual, _with_parts(chosen)
 
 
