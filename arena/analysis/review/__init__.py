@@ -1,0 +1,1 @@
+"""Prices moves in chance of winning the game. docs/review.md gives the method."""

@@ -1,0 +1,27 @@
+"""Says where the judge is outside what the champion's network was trained for."""
+
+from arena.perudo.rules import Rules
+
+MOST_DICE, MOST_SEATS = 5, 6
+# The pairs of `aces` and `raise_by`. A test holds all of these to `training/courses.py`.
+BIDDING = {
+    *(("double", "up"), ("double", "any"), ("double", "one")),
+    *(("low", "up"), ("low", "one"), ("high", "any")),
+}
+
+
+def caveats(rules: Rules, seats: int) -> list[str]:
+    unmet = {
+        f"more than {MOST_DICE} dice in a hand": rules.dice > MOST_DICE,
+        f"more than {MOST_SEATS} seats": seats > MOST_SEATS,
+        f"aces={rules.aces} with raise_by={rules.raise_by}": (
+            (rules.aces, rules.raise_by) not in BIDDING
+        ),
+        "calza": rules.calza,
+    }
+    return [
+        f"The judge was never trained with {what}. Trust its large costs and its totals, "
+        "but take a single small cost, or the exact move that it prefers, as a hint."
+        for what in [" or ".join(what for what, applies in unmet.items() if applies)]
+        if what
+    ]
