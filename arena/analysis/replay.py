@@ -1,12 +1,18 @@
 """Prepares a game for a public replay viewer. The fields of these structs are public."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.analysis.review.findings import Mark
 from arena.perudo import words
 from arena.perudo.bidding import chance, count_face
 from arena.perudo.moves import FaultKind, ForfeitEnd, Hand, Round
 from arena.records import GameRecord
+
+if TYPE_CHECKING:
+    from arena.analysis.review.commentary import Commentary
 
 
 class ShownMove(Struct, frozen=True):
@@ -28,6 +34,9 @@ class ShownRound(Struct, frozen=True):
     loser: int | None
     verdict: str
     title: str  # "Round 1" for the first
+    chances_before: list[float]  # by seat: of winning the game
+    chances_after: list[float]
+    marks: list[Mark]
 
 
 def public(record: GameRecord) -> GameRecord:
@@ -40,10 +49,13 @@ def public(record: GameRecord) -> GameRecord:
 
 
 def shown_rounds(record: GameRecord) -> list[ShownRound]:
-    return [_shown(one, record) for one in record.rounds]
+    from arena.analysis.review.commentary import commentary  # NumPy is slow to import.
+
+    said = commentary(record)
+    return [_shown(*pair, record) for pair in zip(record.rounds, said, strict=True)]
 
 
-def _shown(finished: Round, record: GameRecord) -> ShownRound:
+def _shown(finished: Round, said: "Commentary", record: GameRecord) -> ShownRound:
     end, palifico = finished.end, finished.palifico
     hands = [tuple(sorted(hand)) for hand in finished.hands]
     total = sum(map(len, hands))
@@ -63,4 +75,6 @@ def _shown(finished: Round, record: GameRecord) -> ShownRound:
     loser = end.seat if isinstance(end, ForfeitEnd) else end.loser
     verdict = words.verdict(finished, record.bots, record.rules.dice)
     title = words.round_name(finished.round).capitalize()
-    return ShownRound(palifico, hands, counting, moves, loser, verdict, title)
+    return ShownRound(
+        palifico, hands, counting, moves, loser, verdict, title, said.before, said.after, said.marks
+    )

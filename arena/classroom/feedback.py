@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from arena.analysis.review.findings import Review
 from arena.analysis.style import Stats
 from arena.classroom.grades import Grade
 from arena.results import profile
@@ -9,11 +10,12 @@ from arena.results.causes import distinct
 from arena.results.faults import DistinctFault, placed
 from arena.results.history import History
 from arena.results.profile import GameLine
+from arena.results.reviews import glance_at
 from arena.store import reports
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
 
-REPLAYS = 4  # of wins and losses; each distinct fault adds one
+REPLAYS = 4  # of wins and losses; each distinct fault and each costly move adds one
 _MOST_REPLAYS_OF_FAULTS = 20
 
 
@@ -22,11 +24,13 @@ class Feedback(Struct, frozen=True):
     faults: list[DistinctFault] = []  # the commonest first
     habits: Stats | None = None
     games: list[GameLine] = []
+    review: Review | None = None
 
     @property
     def replays(self) -> set[int]:
         faulty = (fault.game for fault in self.faults[:_MOST_REPLAYS_OF_FAULTS])
-        return {*faulty, *(game.id for game in self.games)}
+        costly = (move.game for move in self.review.worst) if self.review else ()
+        return {*faulty, *costly, *(game.id for game in self.games)}
 
 
 def feedback(tx: Transaction, competition: Competition, grade: Grade) -> Feedback:
@@ -35,9 +39,11 @@ def feedback(tx: Transaction, competition: Competition, grade: Grade) -> Feedbac
     history, name = History(tx), standing.name
     entrant = history.locate(name, competition, standing.version).entrant
     found = distinct(reports.faults_of(tx, competition, entrant))
+    sample = history.sample(name, competition, standing.version)
     return Feedback(
         grade,
         faults=placed(history, sorted(found, key=lambda same: -same.count)),
-        habits=history.stats(name, competition, standing.version),
+        habits=history.habits(sample),
+        review=glance_at(history, sample),
         games=profile.highlights(history, competition, {name: standing.version}, REPLAYS)[name],
     )

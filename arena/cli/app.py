@@ -110,7 +110,7 @@ for _command in (
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, collusion.collusion, results.disqualify, doctor.doctor),
     *(workbench.new, workbench.check, play.play, compare.compare, debug.debug),
-    stats.stats,
+    *(stats.stats, stats.review),
     *(contest.serve, contest.ladder, contest.report, backup.backup),
     *(entrants.token, roster.roster, roster.import_, entrants.uploads),
     *(grades.grades, grades.feedback, sources.sources),

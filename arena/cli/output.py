@@ -38,13 +38,14 @@ def say(line: str = "") -> None:
     click.echo(text.one_line(line))
 
 
-def paragraph(words: str) -> None:
+def paragraph(words: str, indent: int = 0) -> None:
     """Print words wrapped to 80 columns, unless they hold something to copy."""
     words = text.one_line(words)
     if "`" in words or words.startswith("Seed"):
-        click.echo(words)
+        lines = [words]
     else:
-        click.echo("\n".join(line.plain.rstrip() for line in Text(words).wrap(console(), 80)))
+        lines = [line.plain.rstrip() for line in Text(words).wrap(console(), 80 - indent)]
+    click.echo("\n".join(" " * indent + line for line in lines))
 
 
 def note(line: str) -> None:

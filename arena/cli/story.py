@@ -6,6 +6,8 @@ from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from arena import text
+from arena.analysis.replay import ShownRound, shown_rounds
+from arena.analysis.review.findings import Mark
 from arena.cli import output
 from arena.perudo import words
 from arena.perudo.bidding import chance, count_face
@@ -26,8 +28,8 @@ def tell(record: GameRecord, competition: str | None) -> None:
         f"deal {record.deal}, {describe_rules(record.rules)}"
     )
     story = Story(record.bots, record.rules.dice)
-    for finished in record.rounds:
-        story.whole_round(finished)
+    for finished, shown in zip(record.rounds, shown_rounds(record), strict=True):
+        story.whole_round(finished, shown)
     story.ending(record.places)
 
 
@@ -40,13 +42,19 @@ class Story:
         self._most_dice = most_dice
         self._console = output.console()
 
-    def whole_round(self, finished: Round) -> None:
+    def whole_round(self, finished: Round, shown: ShownRound) -> None:
         total = sum(map(len, finished.hands))
         self.opening(finished.round, total, finished.palifico)
-        for bid in finished.bids:
+        self._chances(finished.hands, shown.chances_before)
+        mistakes = {mark.move: mark for mark in shown.marks if mark.kind == "mistake"}
+        for at, bid in enumerate(finished.bids):
             hand = finished.hands[bid.seat]
             self.bid(bid, chance(bid.quantity, bid.face, hand, total, finished.palifico))
-        self.reveal(finished)
+            self._mark(mistakes.get(at))
+        self.reveal(finished, mistakes.get(len(finished.bids)))
+        for mark in shown.marks:
+            if mark.kind != "mistake":
+                self._mark(mark)
 
     def opening(self, number: int, total_dice: int, palifico: bool) -> None:
         self._print("")
@@ -64,7 +72,7 @@ class Story:
         line = claim if odds is None else f"{claim:<15} {words.odds(odds):>4} likely"
         self._by(bid.seat, Text(line), bid.say)
 
-    def reveal(self, finished: Round) -> None:
+    def reveal(self, finished: Round, mistake: Mark | None = None) -> None:
         end = finished.end
         if isinstance(end, ForfeitEnd):
             self._by(end.seat, Text(f"forfeits ({end.fault})", "bold red"))
@@ -73,6 +81,7 @@ class Story:
             face = None
         else:
             self._by(end.seat, Text(f"calls {end.type}!", "bold"), end.say)
+            self._mark(mistake)
             face = finished.bids[-1].face
         for seat, hand in enumerate(finished.hands):
             if hand:
@@ -97,6 +106,20 @@ class Story:
                 shown.append(f" {die_text} ")
         shown.rstrip()
         return shown
+
+    def _chances(self, hands: Sequence[Hand], chances: Sequence[float]) -> None:
+        if chances:
+            seats = (seat for seat, hand in enumerate(hands) if hand)
+            each = (f"{self._labels[seat]} {text.chance(chances[seat])}" for seat in seats)
+            self._print(Text(f"  Chance of winning: {', '.join(each)}", "dim"))
+
+    def _mark(self, mark: Mark | None) -> None:
+        if mark:
+            whose = "" if mark.kind == "mistake" else f" for {self._labels[mark.seat]}"
+            said = Text.assemble((f"{mark.kind.capitalize()}{whose}:", "yellow"), f" {mark.reason}")
+            for line in said.wrap(self._console, max(self._console.width, 40) - 6):
+                line.rstrip()
+                self._print(Text.assemble("      ", line))
 
     def _by(self, seat: int, what: Text, remark: str | None = None) -> None:
         line = Text.assemble(f"  {set_cell_size(self._labels[seat], self._width)}  ", what)

@@ -1,6 +1,6 @@
 """Looks up what was played: games, lists of games, and one bot's habits, faults and output."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
@@ -42,6 +42,14 @@ class Located(Struct, frozen=True):
     competition: Competition
     entrant: int
     version: Version
+
+
+class Sample(Struct, frozen=True):
+    """Which of a version's games are to be studied."""
+
+    bot: Version
+    competition: Competition | None  # None for wherever it played
+    most: int | None = RECENT_GAMES  # the latest
 
 
 class BotLog(Struct, frozen=True):
@@ -165,21 +173,45 @@ class History:
         )
 
     def stats(self, name: str, asked: Competition | None, version: int | None = None) -> Stats:
-        """Study a bot's games in that competition, or else where it played last.
+        return self.habits(self.sample(name, asked, version))
+
+    def sample(self, name: str, asked: Competition | None, version: int | None = None) -> Sample:
+        """Choose a bot's games in that competition, or else where it played last.
 
         A ladder gives its latest games, and unless it was asked for, those from elsewhere too.
         """
         where = self.locate(name, asked, version)
         bot, competition = where.version, where.competition
         if competition.is_batch or (competition.is_ladder and not asked):
-            return self.recent_stats(bot)
-        played = self.appearances(bot.name, version=bot.number, competition=competition)
-        return self._study(bot, played, RECENT_GAMES if competition.is_ladder else None)
+            return Sample(bot, None)
+        return Sample(bot, competition, RECENT_GAMES if competition.is_ladder else None)
 
-    def recent_stats(self, bot: Version, competition: Competition | None = None) -> Stats:
-        """Study a version's latest games in that competition, or wherever they were played."""
-        played = self.appearances(bot.name, version=bot.number, competition=competition)
-        return self._study(bot, played, RECENT_GAMES)
+    def games_in(self, sample: Sample) -> Iterator[GameRecord]:
+        """Give a sample's games, newest first."""
+        return (self.record(one.game) for one in self._counted(sample))
+
+    def habits(self, sample: Sample) -> Stats:
+        own: dict[int, int] = {}  # by competition, the newest first
+        met: set[tuple[int, int]] = set()
+        studied: set[tuple[int, int]] = set()  # matches
+
+        def games() -> Iterator[GameRecord]:
+            for one in self._counted(sample):
+                match = one.game.match
+                own.setdefault(match.competition_id, one.entrant)
+                others = set(match.seating) - {one.entrant}
+                met.update((match.competition_id, other) for other in others)
+                studied.add((match.competition_id, match.number))
+                yield self.record(one.game)
+
+        found = study(sample.bot.name, games())
+        for newest, entrant in islice(own.items(), 1):
+            others = [other for where, other in met if where == newest]
+            # Timing all that the others ever played would read most of a ladder.
+            timed = [match for where, match in studied if where == newest] if sample.most else None
+            found.bot.move_seconds = reports.seconds_a_move(self._tx, newest, [entrant], timed)
+            found.field.move_seconds = reports.seconds_a_move(self._tx, newest, others, timed)
+        return found
 
     def seated(self, match: StoredMatch) -> list[Entrant]:
         known = self._entrants.setdefault(match.competition_id, {})
@@ -239,28 +271,13 @@ class History:
         entries = reversed(entrants.entries_of(self._tx, name))
         return {one.version: one.entrant for one in entries if one.competition_id == competition.id}
 
-    def _study(self, bot: Version, games: Iterable[Appearance], most: int | None = None) -> Stats:
-        """Study the games that no other bot has made void. A cheat's own are still of interest."""
-        own: dict[int, int] = {}  # by competition, the newest first
-        met: set[tuple[int, int]] = set()
-        studied: set[tuple[int, int]] = set()  # matches
+    def _counted(self, sample: Sample) -> Iterator[Appearance]:
+        """Give the games that no other bot has made void. A cheat's own are still of interest."""
 
-        def counted() -> Iterator[GameRecord]:
-            for one in games:
-                match = one.game.match
-                others = dict(zip(match.seating, self.seated(match), strict=True))
-                del others[one.entrant]
-                if not any(other.disqualified for other in others.values()):
-                    own.setdefault(match.competition_id, one.entrant)
-                    met.update((match.competition_id, other) for other in others)
-                    studied.add((match.competition_id, match.number))
-                    yield self.record(one.game)
+        def counts(one: Appearance) -> bool:
+            seated = zip(one.game.match.seating, self.seated(one.game.match), strict=True)
+            return not any(other.disqualified for at, other in seated if at != one.entrant)
 
-        found = study(bot.name, islice(counted(), most))
-        for newest, entrant in islice(own.items(), 1):
-            others = [other for where, other in met if where == newest]
-            # Timing all that the others ever played would read most of a ladder.
-            timed = [match for where, match in studied if where == newest] if most else None
-            found.bot.move_seconds = reports.seconds_a_move(self._tx, newest, [entrant], timed)
-            found.field.move_seconds = reports.seconds_a_move(self._tx, newest, others, timed)
-        return found
+        bot = sample.bot
+        played = self.appearances(bot.name, version=bot.number, competition=sample.competition)
+        return islice(filter(counts, played), sample.most)

@@ -7,12 +7,14 @@ from typing import Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.analysis.review.findings import Review
 from arena.analysis.style import Stats
 from arena.perudo.moves import ForfeitEnd
 from arena.results import paging, ratings
 from arena.results.game_list import in_order
-from arena.results.history import RECENT_GAMES, Appearance, History
+from arena.results.history import RECENT_GAMES, Appearance, History, Sample
 from arena.results.leaderboard import Standing, Standings
+from arena.results.reviews import glance_at
 from arena.store import bots, competitions, entrants, matches, owners
 from arena.store.bots import Version
 from arena.store.competitions import Competition, Origin
@@ -57,6 +59,7 @@ class Profile(Struct, frozen=True):
     style_origins: list[Origin]
     competitions: list[Origin]  # all that it entered: the ladder, and then the newest first
     within: Entered | None
+    review: Review | None  # of the latest few of the games in `style`
 
     @property
     def version_in_view(self) -> int:
@@ -94,7 +97,8 @@ def profile(tx: Transaction, name: str, competition: Competition | None) -> Prof
         shown, within = None if bot.disqualified else bot.current, None
         ladder = competitions.current_ladder(tx)
         facts = [_facts_anywhere(tx, version, ladder) for version in versions]
-    style = history.recent_stats(shown, competition) if shown else None
+    sample = Sample(shown, competition) if shown else None
+    style = history.habits(sample) if sample else None
     owner = owners.name_stem(name)
     return Profile(
         name=name,
@@ -107,6 +111,7 @@ def profile(tx: Transaction, name: str, competition: Competition | None) -> Prof
         style_origins=_studied(tx, history, shown, competition, style) if shown and style else [],
         competitions=[one.origin for one in _entered(tx, name)],
         within=within,
+        review=glance_at(history, sample) if sample else None,
     )
 
 

@@ -5,14 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arena import text
-from arena.analysis.style import Stats, study
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.recorded.files import read_games
 from arena.records import GameRecord
 from arena.results.history import History
-from arena.store import bots
-from arena.store.competitions import Competition
-from arena.store.database import Database, Transaction
+from arena.store.database import Database
 
 
 def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRecord]:
@@ -77,23 +74,3 @@ def holds_games(path: Path) -> bool:
         if not file.read(20).startswith(b'{"format":'):
             raise UsageError(f"{path} is not a file of games, and was left alone", "pick another.")
     return True
-
-
-def stats_in_file(word: str, path: str) -> Stats:
-    games = read_file(path)
-    names = sorted({name for game in games for name in game.bots})
-    for name in (word, Path(word).stem, word.rpartition("@")[0]):
-        if name in names:
-            return study(name, games)
-    raise UsageError(f"{word!r} has no game in {path}", f"its bots are {text.listed(names, 8)}.")
-
-
-def stats_in_database(tx: Transaction, word: str, competition: Competition | None) -> Stats:
-    """Study the bot that a name, NAME@VERSION or a path means."""
-    known, history = bots.by_name(tx), History(tx)
-    name, _, version = word.rpartition("@")
-    if word not in known and name in known and version.isdecimal() and len(version) < 9:
-        return history.stats(name, competition, int(version))
-    stem = Path(word).stem
-    name = stem if word not in known and stem in known else word
-    return history.stats(name, competition)

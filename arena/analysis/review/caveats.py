@@ -8,6 +8,7 @@ BIDDING = {
     *(("double", "up"), ("double", "any"), ("double", "one")),
     *(("low", "up"), ("low", "one"), ("high", "any")),
 }
+_ADVICE = "Trust the large costs and the totals, but take a small cost as a hint."
 
 
 def caveats(rules: Rules, seats: int) -> list[str]:
@@ -19,9 +20,5 @@ def caveats(rules: Rules, seats: int) -> list[str]:
         ),
         "calza": rules.calza,
     }
-    return [
-        f"The judge was never trained with {what}. Trust its large costs and its totals, "
-        "but take a single small cost, or the exact move that it prefers, as a hint."
-        for what in [" or ".join(what for what, applies in unmet.items() if applies)]
-        if what
-    ]
+    what = " or ".join(what for what, applies in unmet.items() if applies)
+    return [f"The judge was never trained with {what}. {_ADVICE}"] if what else []

@@ -38,6 +38,10 @@ class CostlyMove(Struct, frozen=True):
     facing: PlacedBid | None
 
     @property
+    def price(self) -> str:
+        return points(self.cost)
+
+    @property
     def position(self) -> str:
         hand = " ".join(map(str, sorted(self.dice)))
         hidden = sum(self.dice_counts) - len(self.dice)
@@ -91,5 +95,14 @@ class Review(Struct, frozen=True, kw_only=True):
         return ["dice left", "moves", "points a move", *kinds], rows
 
 
+class Mark(Struct, frozen=True):
+    """A replay's comment on one move."""
+
+    move: int  # within the round, from 0
+    seat: int
+    kind: Literal["mistake", "lucky", "unlucky"]
+    reason: str
+
+
 def points(cost: float) -> str:
-    return text.counted(round(100 * cost), "point")
+    return f"{100 * cost:.1f} points"

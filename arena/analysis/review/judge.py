@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from arena.analysis.review.champion import WEIGHTS, features, habits, network
 from arena.bot import View
+from arena.perudo.bidding import chance
 from arena.perudo.moves import Bid, Calza, Dudo, Move
 from arena.recorded.views import decisions
 from arena.records import GameRecord
@@ -40,27 +41,22 @@ def judged_moves(record: GameRecord, seat: int) -> Iterator[Judged]:
         choice = network.Choice(
             *(np.concatenate(part, axis=-1) for part in zip(*choices, strict=True))
         )
-        outputs = network.forward(WEIGHTS, choice).outputs
-        judged = network.judge(outputs, choice)
+        judged = network.judge(network.forward(WEIGHTS, choice).outputs, choice)
         sound = network.without_slips(judged.policy) > 0
-
-        # The network weighs five quantities on a face. A bid of another takes the nearest's place.
-        places, chances = [], choice.chances.copy()
         for at, (view, move) in enumerate(zip(views, moves, strict=True)):
-            places.append(_place_of(move, choice.quantities[:, at], choice.legal[:, at]))
-            if isinstance(move, Bid):
-                chances[places[-1], at] = view.chance(move)
-        as_played = network.judge(outputs, choice._replace(chances=chances))
-
-        for at, (view, move, place) in enumerate(zip(views, moves, places, strict=True)):
+            quantities = choice.quantities[:, at]
             options = [
-                _prospect(_move_at(one, choice.quantities[one, at]), judged, one, at)
-                for one in np.flatnonzero(sound[:, at]).tolist()
+                _weighed(place, quantities[place], judged, at)
+                for place in np.flatnonzero(sound[:, at]).tolist()
             ]
             if "calza" in view.calls:
                 options.append(_calza(view, judged.holds[:, at]))
-            is_calza = isinstance(move, Calza)
-            played = options[-1] if is_calza else _prospect(move, as_played, place, at)
+            if isinstance(move, Bid):
+                played = _any_bid(view, move, choice, judged, at)
+            elif isinstance(move, Dudo):
+                played = _weighed(network.DUDO, 0, judged, at)
+            else:
+                played = options[-1]
             yield Judged(view, played, options)
 
 
@@ -73,21 +69,38 @@ def _described(record: GameRecord, seat: int) -> Iterator[tuple[View, Move, "net
             yield view, move, features.describe(view, by_seat)
 
 
-def _place_of(move: Move, quantities: "network.Array", legal: "network.Array") -> int:
-    if not isinstance(move, Bid):
-        return network.DUDO
-    on_face = [place for place in range(move.face - 1, network.DUDO, 6) if legal[place]]
-    return min(on_face, key=lambda place: (abs(quantities[place] - move.quantity), -place))
+def _weighed(place: int, quantity: int, judged: "network.Judgement", at: int) -> Prospect:
+    holds, risk = float(judged.holds[place, at]), float(judged.risk[place, at])
+    if place == network.DUDO:
+        return Prospect(Dudo(), 1 - holds, risk)
+    return Prospect(Bid(int(quantity), place % 6 + 1), holds, risk)
 
 
-def _move_at(place: int, quantity: int) -> Move:
-    return Dudo() if place == network.DUDO else Bid(int(quantity), place % 6 + 1)
+def _any_bid(
+    view: View, bid: Bid, choice: "network.Choice", judged: "network.Judgement", at: int
+) -> Prospect:
+    """The network weighs five quantities on each face. Any other is judged from the nearest."""
+    on_face = [place for place in range(bid.face - 1, network.DUDO, 6) if choice.legal[place, at]]
+    place = min(on_face, key=lambda one: (abs(choice.quantities[one, at] - bid.quantity), one))
+    near = Bid(int(choice.quantities[place, at]), bid.face)
+    if near == bid:
+        return _weighed(place, bid.quantity, judged, at)
+    # The bidding moves the odds of both alike.
+    evidence = _odds(float(judged.holds[place, at])) / _odds(view.chance(near))
+    likelier = evidence * view.chance(bid)
+    holds = likelier / (likelier + 1 - view.chance(bid))
+    # A false bid goes undoubted only so far as it looks likely to those who can't see this hand.
+    looks, near_looks = (
+        chance(one.quantity, one.face, (), view.total_dice, view.palifico) for one in (bid, near)
+    )
+    escapes = (1 - judged.risk_if_false[place, at]) * min(looks / near_looks, 1)
+    risk = holds * judged.risk_if_true[place, at] + (1 - holds) * (1 - escapes)
+    return Prospect(bid, holds, float(risk))
 
 
-def _prospect(move: Move, judged: "network.Judgement", place: int, at: int) -> Prospect:
-    holds = float(judged.holds[place, at])
-    right = holds if isinstance(move, Bid) else 1 - holds
-    return Prospect(move, right, float(judged.risk[place, at]))
+def _odds(probability: float) -> float:
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return bounded / (1 - bounded)
 
 
 def _calza(view: View, holds: "network.Array") -> Prospect:

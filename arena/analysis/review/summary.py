@@ -9,6 +9,7 @@ from arena.analysis.review.findings import Choice, CostlyMove, Kind, Review, Tot
 from arena.analysis.review.pricing import Priced, priced_moves
 from arena.analysis.review.reasons import kind_of, reason_for
 from arena.perudo.moves import Bid, Dudo, Move, PlacedBid
+from arena.recorded.views import is_sound
 from arena.records import GameRecord
 
 
@@ -32,6 +33,9 @@ def review(
             if seated == name and version in (None, game.versions[seat])
         ]
         if not seats:
+            continue
+        if not is_sound(game):
+            unsure["Games that break the rules were left out. `arena verify` names them."] = None
             continue
         played += 1
         forfeits += sum(bool(one.end.fault) and one.end.seat in seats for one in game.rounds)

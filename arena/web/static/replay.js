@@ -91,9 +91,54 @@ function middle({ round, revealed }, moves) {
   return [claim(`${bid.quantity} ×`, die(bid.face)), line(`${odds(bid)} likely, by ${whose} dice`), mover];
 }
 
-function listed(move) {
+// A mistake's reason tells of its player's dice, and luck of everyone's.
+function marksIn({ round, made, revealed }) {
+  const mayShow = (mark) => mark.kind === "mistake" && (viewer() ?? mark.seat) === mark.seat;
+  return round.marks.filter((mark) => revealed || (mark.move < made && mayShow(mark)));
+}
+
+function listed(frame, move, index) {
   const chance = element("small", "", move.face ? odds(move) : null);
-  return element("li", "", element("bdi", "", game.bots[move.seat]), element("b", "", move.told), chance, remark(move));
+  const marks = marksIn(frame)
+    .filter((mark) => mark.move === index)
+    .map((mark) => element("p", `mark ${mark.kind}`, element("b", "", mark.kind), " ", mark.reason));
+  return element("li", "", element("bdi", "", game.bots[move.seat]), element("b", "", move.told), chance, remark(move), ...marks);
+}
+
+// The next frame in which a mark comes into view.
+function nextMark() {
+  const count = (index) => marksIn(frames[index]).length;
+  return frames.findIndex((frame, index) => index > at && frame.made && count(index) > count(index - 1));
+}
+
+const colour = (seat) => `hsl(${(165 + seat * 137.5) % 360} 55% ${seat % 2 ? 62 : 45}%)`;
+
+// As the terminal writes it, but for a player who is out or has won.
+function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1%";
+  return chance > 0.99 && chance < 1 ? ">99%" : `${Math.floor(100 * chance + 1e-9)}%`;
+}
+
+// A band for each seat, as far as the game has been shown, so that the end is not given away.
+function drawChances({ number, revealed }) {
+  const known = [game.rounds[0].chances_before, ...game.rounds.slice(0, number + Boolean(revealed)).map((round) => round.chances_after)];
+  const columns = [known[0], ...known]; // so that the first round has a width
+  const edge = (seats) => columns.map((chances, x) => `${x / (game.rounds.length + 1)},${chances.slice(0, seats).reduce((sum, one) => sum + one, 0)}`);
+  const band = (seat) => {
+    const made = document.createElementNS(byId("chart").namespaceURI, "polygon");
+    made.setAttribute("points", [...edge(seat), ...edge(seat + 1).reverse()].join(" "));
+    made.setAttribute("fill", colour(seat));
+    return made;
+  };
+  const key = (chance, seat) => {
+    const made = element("li", "", element("bdi", "", game.bots[seat]), element("b", "", percent(chance)));
+    made.style.setProperty("--seat", colour(seat));
+    return made;
+  };
+  byId("chances").hidden = !known[0].length;
+  byId("chart").replaceChildren(...game.bots.map((_, seat) => band(seat)));
+  byId("legend").replaceChildren(...known.at(-1).map(key));
+  byId("next-mark").disabled = nextMark() < 0;
 }
 
 function draw() {
@@ -104,8 +149,9 @@ function draw() {
   byId("middle").replaceChildren(...middle(frame, moves));
   byId("order").hidden = !isOver();
   byId("round").textContent = `${frame.round.title}${frame.round.palifico ? ", palifico" : ""}`;
-  byId("moves").replaceChildren(...moves.map(listed));
+  byId("moves").replaceChildren(...moves.map((move, index) => listed(frame, move, index)));
   byId("moves").scrollTop = byId("moves").scrollHeight;
+  drawChances(frame);
   byId("position").value = at;
   byId("link").hash = `move=${at}${viewer() === null ? "" : `&seat=${viewer()}`}`;
 }
@@ -175,13 +221,15 @@ function forfeitOf(name) {
   });
 }
 
-// In a link, moves, rounds and seats count from 0.
+// In a link, moves, rounds, a round's turns and seats count from 0.
 function followLink() {
   const wanted = new URLSearchParams(location.hash.slice(1));
+  const number = (name) => parseInt(wanted.get(name)) || 0;
   byId("seat").value = Object.hasOwn(game.bots, wanted.get("seat")) ? wanted.get("seat") : "";
   pause();
   if (wanted.has("forfeit")) show(forfeitOf(wanted.get("forfeit")));
-  else show(wanted.has("round") ? startOf(parseInt(wanted.get("round")) || 0) : parseInt(wanted.get("move")) || 0);
+  else if (wanted.has("round")) show(startOf(number("round")) + (wanted.has("turn") ? number("turn") + 1 : 0));
+  else show(number("move"));
 }
 
 const KEYS = {
@@ -190,6 +238,7 @@ const KEYS = {
   ArrowRight: () => step(at + 1),
   "[": () => step(startOf(frames[at].number - (frames[at].made ? 0 : 1))),
   "]": () => step(startOf(frames[at].number + 1)),
+  m: () => step(Math.max(nextMark(), at)),
   Home: () => step(0),
   End: () => step(frames.length),
 };
@@ -206,6 +255,7 @@ small.addEventListener("change", draw);
 byId("play").addEventListener("click", toggle);
 byId("back").addEventListener("click", KEYS.ArrowLeft);
 byId("forward").addEventListener("click", KEYS.ArrowRight);
+byId("next-mark").addEventListener("click", KEYS.m);
 byId("seat").addEventListener("change", () => go(at));
 byId("position").addEventListener("input", (event) => step(Number(event.target.value)));
 for (const link of toForfeits) link.addEventListener("click", () => byId("replay").scrollIntoView());

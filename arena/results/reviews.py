@@ -1,0 +1,21 @@
+"""Reviews of a bot's stored games."""
+
+from arena.analysis.review.findings import Review
+from arena.results.history import History, Sample
+
+# A page is worked out while its reader waits, and a class has hundreds of them.
+GLANCE_MOVES = 400
+GLANCE_WORST = 3
+
+
+def review_of(history: History, sample: Sample, worst: int, moves: int | None = None) -> Review:
+    from arena.analysis.review.summary import review  # NumPy is slow to import.
+
+    bot, games = sample.bot, history.games_in(sample)
+    return review(bot.name, games, worst=worst, version=bot.number, enough_moves=moves)
+
+
+def glance_at(history: History, sample: Sample) -> Review | None:
+    """Review a bot's latest few games, if it made any move in them."""
+    found = review_of(history, sample, GLANCE_WORST, GLANCE_MOVES)
+    return found if found.moves else None
