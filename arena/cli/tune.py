@@ -12,6 +12,7 @@ from arena.cli import options, output
 from arena.cli.compare import in_words
 from arena.cli.progress import progress
 from arena.errors import UsageError
+from arena.languages.python import RUNTIME as PYTHON
 from arena.records import FaultReport
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def tune(
     if form == "json":
         output.print_json({"params": values, **asdict(found)})
     else:
-        _print(tuner, values, found)
+        _print(tuner, values, found, python=bots[0].bot.program.entry == PYTHON.entry)
     if comparer.first_faults:
         faults = found.faults
         output.warn(
@@ -120,7 +121,7 @@ def _warn_of_search(tuner: "Tuner") -> None:
         _show(field.first)
 
 
-def _print(tuner: "Tuner", values: Mapping[str, float], found: "Comparison") -> None:
+def _print(tuner: "Tuner", values: Mapping[str, float], found: "Comparison", python: bool) -> None:
     rows = [(name, str(one.default), str(values[name])) for name, one in tuner.params.items()]
     output.print_table(("<param", "default", "found"), rows)
     for line in in_words(found, "the tuned bot", "the original", tuner.rule):
@@ -128,9 +129,10 @@ def _print(tuner: "Tuner", values: Mapping[str, float], found: "Comparison") -> 
     if found.verdict != "better":
         output.say("No gain is confirmed, so keep the defaults.")
         return
-    output.say("Put these in your bot:")
+    output.say("Make these your bot's defaults:")
     for name, one in tuner.params.items():
-        output.say(f'  param("{name}", {values[name]}, {one.lowest}, {one.highest})')
+        in_python = f'param("{name}", {values[name]}, {one.lowest}, {one.highest})'
+        output.say(f"  {in_python}" if python else f"  {name} = {values[name]}")
 
 
 def _flags(values: Mapping[str, float]) -> str:
