@@ -54,7 +54,7 @@ class Checkpoint:
         """Give what was saved of a search of so many params, if anything was."""
         try:
             saved = msgspec.json.decode(self.path.read_bytes(), type=Saved)
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
         except (msgspec.DecodeError, UnicodeDecodeError):
             saved = None
