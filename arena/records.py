@@ -65,6 +65,10 @@ class GameRecord(Struct, frozen=True, kw_only=True):
     bank_seconds: float = 0.0  # each bot's time bank as the game began
     stage: int = 1
 
+    def __repr__(self) -> str:
+        game = f"id={self.id}, bots={self.bots}, places={self.places}"
+        return f"GameRecord({game}, rounds=<{len(self.rounds)}>)"
+
     def to_line(self) -> str:
         """Write the game as one line of ASCII JSON, which is safe in any terminal and code page."""
         return _NOT_ASCII.sub(_escape, msgspec.json.encode(self).decode())
@@ -96,6 +100,12 @@ def record_of_play(
         rounds=tuple(game.rounds),
         places=tuple(game.places),
     )
+
+
+def follows(earlier: GameRecord, later: GameRecord) -> bool:
+    """Say whether one game is the next after another in their match."""
+    match = (earlier.tournament, earlier.match, earlier.bots, earlier.game + 1)
+    return (later.tournament, later.match, later.bots, later.game) == match
 
 
 def without_remarks(rounds: Sequence[Round], seats: Container[int]) -> tuple[Round, ...]:

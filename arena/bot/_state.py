@@ -1,10 +1,11 @@
 """A game that its owner steps through: for tests, for search and for training."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from arena.bot._actions import Action, move_for
+from arena.bot._beliefs import Belief, believed_hands
 from arena.bot._history import History
 from arena.bot._view import View
 from arena.perudo.deal import KeyedDeal
@@ -24,6 +25,16 @@ class State:
     def __init__(self, players: int = 2, rules: Rules = _DEFAULT, seed: int | None = None) -> None:
         self._game = Game(rules, players, _deal(seed))
         self._shown: tuple[Round, ...] = ()
+
+    def __repr__(self) -> str:
+        game = self._game
+        if game.over:
+            return f"State(over=True, places={self.places})"
+        bid = tuple(game.bids[-1]) if game.bids else None
+        palifico = ", palifico=True" * game.palifico
+        return (
+            f"State(seat={game.seat}, round={game.round}, hands={game.hands}, bid={bid}{palifico})"
+        )
 
     @classmethod
     def at(
@@ -49,11 +60,20 @@ class State:
         return state
 
     @classmethod
-    def imagine(cls, view: View, seed: int | None = None) -> Self:
-        """Start from the position that `view` shows, with the hidden dice rolled afresh."""
+    def imagine(
+        cls, view: View, seed: int | None = None, beliefs: Mapping[int, Belief] | None = None
+    ) -> Self:
+        """Start from the position that `view` shows, with the hidden dice rolled afresh.
+
+        `beliefs` loads the dice of some seats. Each is six weights, for the faces 1 to 6, or a
+        function that weighs a sorted hand, as in `lambda hand: 1 + hand.count(4)`.
+        """
         state = cls(view.players, view.rules, seed)
         game = state._game
         hands = list(_deal(seed).hands(view.round, view.dice_counts))
+        if beliefs:
+            for seat, hand in believed_hands(view, beliefs, seed).items():
+                hands[seat] = hand
         hands[view.seat] = view.dice
         past = [one for one in view.history if one.game == view.game] if view.rules.calza else []
         were_down = {at for one in past for at, hand in enumerate(one.hands) if len(hand) == 1}

@@ -27,8 +27,10 @@ class View:
         self._chances: dict[int, tuple[float, ...]] | None = None
 
     def __repr__(self) -> str:
-        names = ("game", "round", "seat", "dice", "dice_counts", "palifico", "bids", "calls")
-        return f"View({', '.join(f'{name}={getattr(self, name)}' for name in names)})"
+        where = f"seat={self.seat}, round={self.round}, dice={self.dice}"
+        bid = self.bid and tuple(self.bid)
+        palifico = ", palifico=True" * self.palifico
+        return f"View({where}, dice_counts={self.dice_counts}, bid={bid}{palifico})"
 
     def chance(self, bid: Bid | PlacedBid | tuple[int, int]) -> float:
         """Give the exact probability that `bid` holds, given only your own dice."""
