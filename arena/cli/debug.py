@@ -1,5 +1,6 @@
 """`debug`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,34 +9,47 @@ from arena import text
 from arena.cli import options, output
 from arena.perudo import words
 from arena.workbench import sources
-from arena.workbench.debug import Replayed, choose_seat, differences
+from arena.workbench.debug import InProcess, Replayed, choose_seat, differences, subject
 
 
 @click.command()
-@click.argument("path", metavar="BOT.py", type=click.Path(exists=True, path_type=Path))
+@options.bot_argument("bot")
 @options.game_argument
-@click.option(
-    "--seat", metavar="N|NAME", help="Whose turns.  [default: the bot of the file's name]"
-)
+@click.option("--seat", metavar="N|NAME", help="Whose turns.  [default: those of the bot's name]")
+@options.param_option("Change a param of the bot.")
+@options.config_option
+@options.setting_flags("start_time", "memory", "packages", "max_size")
 @options.common
-def debug(path: Path, game: str, seat: str | None) -> None:
-    """Show your file the turns of a past game, and see where it now plays otherwise.
+def debug(
+    bot: str,
+    game: str,
+    seat: str | None,
+    params: dict[str, float],
+    config: Path | None,
+    **flags: object,
+) -> None:
+    """Show a bot the turns of a past game, and see where it now plays otherwise.
 
-    The file runs in this process, outside the sandbox, so breakpoint() works. GAME is an id, a file
-    of games, which means its last, or FILE:ID.
+    Python that you give by its path runs in this process, outside the sandbox, so breakpoint()
+    works. Any other bot runs in the sandbox. GAME is an id, a file of games, which means its last,
+    or FILE:ID.
 
     \b
     Example:
       arena debug mybot.py 17
-      arena debug mybot.py games.jsonl:17 --seat 2
+      arena debug champion games.jsonl:17 --seat mybot
     """
     games = sources.match_up_to(game, options.database)
     wanted = games[-1]
-    chosen = choose_seat(wanted, path, seat)
-    output.note("A bot that is debugged runs in this process, with no sandbox and no limits.")
+    debugged = subject(bot, options.finder(options.bench_settings(config, flags)), params)
+    chosen = choose_seat(wanted, debugged, bot, seat)
+    own = isinstance(debugged, InProcess)
+    if own:
+        output.note("This bot runs in this process, with no sandbox and no limits.")
     if len(games) <= wanted.game:
         output.warn("The file lacks earlier games of this match, so the bot's history is shorter.")
-    found = differences(path, games, chosen, _show)
+    who = "your file" if own else debugged.name
+    found = differences(debugged, games, chosen, partial(_show, who))
     output.say(
         f"Game {wanted.id}, seat {chosen} ({wanted.bots[chosen]}): "
         f"{found.differing} of {text.counted(found.turns, 'move')} differ from the record."
@@ -47,11 +61,11 @@ def debug(path: Path, game: str, seat: str | None) -> None:
         click.get_current_context().exit(1)
 
 
-def _show(turn: Replayed) -> None:
+def _show(who: str, turn: Replayed) -> None:
     view = turn.view
     facing = f"after {words.told(view.bid)}" if view.bid else "to open"
     when, hand = words.round_name(view.round), " ".join(map(str, sorted(view.dice)))
     output.say(f"Game {turn.game.id}, {when}, holding {hand}, {facing}:")
     output.say(f"  the record has {words.told(turn.recorded) if turn.recorded else 'a forfeit'}")
-    output.say(f"  your file {f'plays {words.told(turn.move)}' if turn.move else turn.failure}")
+    output.say(f"  {who} {f'plays {words.told(turn.move)}' if turn.move else turn.failure}")
     output.quote(turn.traceback)

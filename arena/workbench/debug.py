@@ -1,34 +1,34 @@
-"""Feeds an author's file what one seat saw. The file runs in this process, unconfined."""
+"""Feeds a bot what one seat saw in a recorded game."""
 
 import contextlib
-import importlib
-import sys
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from arena import text
-from arena.bot import NotAMoveError, View, _failures
-from arena.bot._actions import move_for
-from arena.bot._load import Bot, seed
+from arena.bot import NotAMoveError, View, _failures, _params
+from arena.bot._load import seed
 from arena.errors import Remedy, UsageError
 from arena.languages import python
 from arena.perudo.moves import Move
 from arena.programs.files import MOST_MB
-from arena.programs.program import pack, write_out
 from arena.programs.source import Source
 from arena.programs.submission import RefusedError, default_name, read_source
-from arena.recorded.views import decisions
+from arena.recorded.views import Decision, decisions
 from arena.records import GameRecord
+from arena.workbench.apart import Apart, BotError
+from arena.workbench.contender import Finder
+from arena.workbench.guest import Guest
 
 
 class Replayed(Struct, frozen=True):
     game: GameRecord
     view: View
     recorded: Move | None  # None for a forfeit
-    move: Move | None  # None if the file failed
+    move: Move | None  # None if the bot failed
     failure: str = ""
     traceback: str = ""
 
@@ -38,12 +38,102 @@ class Replayed(Struct, frozen=True):
         return type(ours) is not type(theirs) or _numbers(ours) != _numbers(theirs)
 
 
-def choose_seat(game: GameRecord, path: Path, wanted: str | None) -> int:
-    """Find a seat by its number or its bot's name, which defaults to the file's."""
+class InProcess:
+    """An author's own Python bot, which runs unconfined so that a debugger can stop it."""
+
+    version = 0
+
+    def __init__(self, path: Path, source: Source, params: Mapping[str, float]) -> None:
+        self.name = default_name(path)
+        self._path = path
+        self._source = source
+        self._params = params
+
+    def answers(self, turns: Iterator[Decision]) -> Iterator[Replayed]:
+        current = None
+        for view, recorded, game in turns:
+            if view.id == 1:  # The bot's process began here.
+                guest = self._start()
+            if game is not current:
+                current = game
+                seed(view.seed)
+            try:
+                with _params.given(self._params):
+                    move = guest(view)
+            except NotAMoveError as error:
+                yield Replayed(game, view, recorded, None, str(error))
+            except (Exception, SystemExit) as error:
+                _leave_if_quit(error)
+                cause, trace = _failures.describe(error, guest.bot)
+                yield Replayed(game, view, recorded, None, f"crashed{cause}", trace)
+            else:
+                yield Replayed(game, view, recorded, move)
+
+    def _start(self) -> Guest:
+        guest = Guest(self.name, self._path, self._source)
+        with _params.given(self._params) as declared:
+            try:
+                guest.start()
+            except RefusedError:
+                raise
+            except (Exception, SystemExit) as error:
+                _leave_if_quit(error)
+                cause, trace = _failures.describe(error, guest.bot)
+                raise RefusedError(f"{self.name} failed to start{cause}", detail=trace) from None
+        _params.checked(self._params, declared, self.name)
+        return guest
+
+
+class OwnProcess:
+    """Any other bot, which runs as it does in the arena, since it may be someone else's."""
+
+    def __init__(self, word: str, finder: Finder, params: Mapping[str, float]) -> None:
+        (found,) = finder.find_all([word], params)
+        self.name, self.version = found.name, found.version
+        self._bot = found.bot
+        self._finder = finder
+
+    def answers(self, turns: Iterator[Decision]) -> Iterator[Replayed]:
+        forfeited = None
+        with contextlib.ExitStack() as process:
+            for view, recorded, game in turns:
+                if view.id == 1:
+                    process.close()
+                    limits = replace(self._finder.settings.limits, bank_seconds=game.bank_seconds)
+                    bot = Apart(self._bot, limits, self._finder.sandboxed)
+                    process.callback(bot.close)
+                if game is forfeited:  # A bot that hangs would do so again at every turn.
+                    continue
+                try:
+                    yield Replayed(game, view, recorded, bot(view))
+                except BotError as error:
+                    fault, forfeited = error.report, game
+                    if fault.kind == "startup":
+                        raise RefusedError(fault.message, detail=fault.detail) from None
+                    failure = fault.message.removeprefix(f"{self.name} ")
+                    yield Replayed(game, view, recorded, None, failure, fault.detail)
+
+
+Subject = InProcess | OwnProcess
+
+
+def subject(word: str, finder: Finder, params: Mapping[str, float]) -> Subject:
+    """Find the bot. Only Python that is given by its path runs in this process."""
+    if os.path.lexists(word):
+        source = read_source(Path(word), MOST_MB)
+        if source.language is python.LANGUAGE:
+            return InProcess(Path(word), source, params)
+    return OwnProcess(word, finder, params)
+
+
+def choose_seat(game: GameRecord, bot: Subject, word: str, wanted: str | None) -> int:
+    """Find a seat by its number or its bot's name, which defaults to that of the bot, or `word`."""
     if wanted and wanted.isdecimal() and wanted in map(str, range(len(game.bots))):
         return int(wanted)
-    names = [wanted] if wanted else [default_name(path), str(path)]
+    names = [wanted] if wanted else [bot.name, word, str(Path(word))]
     seats = [seat for seat, name in enumerate(game.bots) if name in names]
+    if len(seats) > 1 and not wanted:
+        seats = [seat for seat in seats if game.versions[seat] == bot.version]
     if len(seats) != 1:
         who = ", ".join(
             f"{seat} for {text.one_line(name, 40)}" for seat, name in enumerate(game.bots)
@@ -62,11 +152,14 @@ class Differences(Struct):
 
 
 def differences(
-    path: Path, games: Sequence[GameRecord], seat: int, show: Callable[[Replayed], None]
+    bot: Subject, games: Sequence[GameRecord], seat: int, show: Callable[[Replayed], None]
 ) -> Differences:
-    """Count where the file plays otherwise. Show each such turn of the last game, or a failure."""
+    """Count where the bot plays otherwise. Show each such turn of the last game, or a failure.
+
+    The record's moves stand, whatever the bot answers.
+    """
     found = Differences()
-    for turn in _feed(path, games, seat):
+    for turn in bot.answers(decisions(games, seat)):
         last = turn.game is games[-1]
         found.turns += last
         found.differing += last and turn.differs
@@ -77,69 +170,9 @@ def differences(
     return found
 
 
-def _feed(path: Path, games: Sequence[GameRecord], seat: int) -> Iterator[Replayed]:
-    """Show the file each turn of the seat. The record's moves stand, whatever the file answers."""
-    name, bot = default_name(path), read_source(path, MOST_MB)
-    if bot.language is not python.LANGUAGE:
-        raise UsageError(f"{path} can't be debugged", "give a bot that is written in Python.")
-    source = bot.files[bot.main].decode()
-    if any(b"numpy" in content for inner, content in bot.files.items() if bot.is_code(inner)):
-        importlib.import_module("numpy.random")  # so that it is seeded, as in the sandbox
-    with _on_disk(path.resolve(), bot) as where, contextlib.ExitStack() as process:
-        current = None
-        for view, recorded, game in decisions(games, seat):
-            if view.id == 1:  # The bot's process began here.
-                process.close()
-                running = Bot(*where, source)
-                play = process.enter_context(_loaded(running, name))
-            if game is not current:
-                current = game
-                seed(view.seed)
-            try:
-                yield Replayed(game, view, recorded, move_for(play(view)))
-            except NotAMoveError as error:
-                yield Replayed(game, view, recorded, None, str(error))
-            except (Exception, SystemExit) as error:
-                if type(error).__name__ == "BdbQuit":  # The author left the debugger.
-                    raise KeyboardInterrupt from None
-                cause, trace = _failures.describe(error, running)
-                yield Replayed(game, view, recorded, None, f"crashed{cause}", trace)
-
-
-@contextlib.contextmanager
-def _on_disk(path: Path, bot: Source) -> Iterator[tuple[str, str, str]]:
-    """Give the bot's folder, its main file's path within that, and what to call the file.
-
-    These are the author's own files where they can be, so that an editor's breakpoints work.
-    """
-    main, filename = bot.main, bot.filename
-    if filename.endswith(".py") and (path / filename).is_file():
-        yield str(path), filename, str(path / filename)
-        return
-    with tempfile.TemporaryDirectory(prefix="arena-") as folder:
-        write_out(pack(bot.files), Path(folder))
-        yield str(Path(folder).resolve()), main, str(path) if path.suffix == ".py" else filename
-
-
-@contextlib.contextmanager
-def _loaded(bot: Bot, name: str) -> Iterator[Callable[[View], object]]:
-    """Load the bot's `play`. Afterwards its modules are forgotten, as when its process ends."""
-    before = (list(sys.path), sys.argv, sys.dont_write_bytecode)
-    sys.dont_write_bytecode = True
-    try:
-        with contextlib.chdir(bot.root):
-            try:
-                play = bot.load()
-            except (Exception, SystemExit) as error:
-                cause, trace = _failures.describe(error, bot)
-                raise RefusedError(f"{name} failed to start{cause}", detail=trace) from None
-            if play is None:
-                advice = _failures.describe_missing_play(bot)
-                raise RefusedError(f"{name} has no play function. {advice}")
-            yield play
-    finally:
-        bot.modules.remove()
-        sys.path[:], sys.argv, sys.dont_write_bytecode = before
+def _leave_if_quit(error: BaseException) -> None:
+    if type(error).__name__ == "BdbQuit":  # The author left the debugger.
+        raise KeyboardInterrupt from None
 
 
 def _numbers(move: Move | None) -> tuple[object, object]:

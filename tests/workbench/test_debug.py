@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import COMMAND, SEED, write_bot
+from arena.programs.samples import samples_folder
+from tests.support import COMMAND, SEED, need, on_turn, write_bot
 
 # Its moves depend on its memory, its history and its randomness, and it crashes once.
 MOODY = """
@@ -54,6 +55,37 @@ def test_a_changed_file_shows_where_it_differs(played):
     shown = played("debug", "changed.py", 1, "--seat", "moody").stdout
     assert "your file plays dudo" in shown
     assert "(moody): 0 of" not in shown
+
+
+def test_a_bot_that_is_not_given_by_its_path_stays_in_the_sandbox(played):
+    mark = Path("mark").resolve()
+    played("submit", write_bot(on_turn(f"open({str(mark)!r}, 'w')"), "moody.py"), "--no-check")
+    result = played("debug", "moody", 1, status=1)
+    assert "moody crashed at line" in result.stdout
+    assert "no sandbox" not in result.stderr
+    assert not mark.exists()
+    assert "in which 0 differ" in played("debug", "moody@1", 10, status=1).stdout
+    assert "(odds): 0 of " in played("debug", "odds", 10).stdout
+    assert "champion plays " in played("debug", "champion", 1, "--seat", "moody").stdout
+
+
+def test_a_bot_in_another_language_is_shown_what_it_saw(arena):
+    need("node")
+    shutil.copy(samples_folder() / "starters" / "starter.js", "mine.js")
+    arena("play", "odds", "mine.js", "--save", "games.jsonl")
+    assert "(mine): 0 of " in arena("debug", "mine.js", "games.jsonl").stdout
+    Path("mine.js").write_text("throw new Error('early')")
+    assert "mine failed to start" in arena("debug", "mine.js", "games.jsonl", status=1).stderr
+
+
+def test_a_param_changes_a_file(arena):
+    source = "from arena.bot import param\nUP = param('up', 0, 0, 1)\n"
+    write_bot(source + "def play(view): return 'dudo' if UP else sound(view)", "mine.py")
+    arena("play", "mine.py", "odds", "--save", "games.jsonl")
+    debug = ("debug", "mine.py", "games.jsonl")
+    assert "(mine): 0 of " in arena(*debug).stdout
+    assert "your file plays dudo" in arena(*debug, "--param", "up=1").stdout
+    assert "cannot be 2" in arena(*debug, "--param", "up=2", status=2).stderr
 
 
 def test_breakpoint_works(played):
