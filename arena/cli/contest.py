@@ -11,7 +11,9 @@ from arena.errors import ArenaError, UsageError
 from arena.execution.worker_log import log_to
 from arena.ladder.run import run_ladder
 from arena.results.choose import WhichLadder, choose
+from arena.results.saved import SavedGames
 from arena.store.competitions import Competition
+from arena.workbench import sources
 
 _file = click.argument("file", required=False, type=options.PATH, metavar="[FILE.toml]")
 
@@ -101,6 +103,7 @@ def ladder(
 
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
+@click.argument("file", required=False, type=options.PATH, metavar="[FILE]")
 @options.competition
 @click.option(
     "--replays",
@@ -111,16 +114,28 @@ def ladder(
     help="The most games to include.",
 )
 @options.common
-def report(folder: Path, number: int | None, ladder: WhichLadder, replays: int) -> None:
-    """Write the results as a static site, which opens from disk.
+def report(
+    folder: Path, file: Path | None, number: int | None, ladder: WhichLadder, replays: int
+) -> None:
+    """Write the results, or those of a FILE of games, as a static site, which opens from disk.
 
     \b
     Example:
       arena report results
+      arena report results games.jsonl
     """
     require_web()
-    from arena.web.report import write_report
+    from arena.web.report import write_report, write_saved_report
 
+    if folder.is_file():
+        hint = "name the folder first, as in `arena report results games.jsonl`."
+        raise UsageError(f"{folder} is a file, and a report needs a folder", hint)
+    if file:
+        if number is not None or ladder:
+            raise UsageError("--tournament and --ladder are for the database", "leave them out.")
+        saved = SavedGames(text.one_line(file.name), sources.read_file(str(file)))
+        output.say(f"Open {write_saved_report(saved, folder, replays)}")
+        return
     with options.database().read() as tx:
         chosen = choose(tx, number, ladder)
         output.say(f"Open {write_report(tx, chosen, folder, replays)}")

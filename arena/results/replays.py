@@ -1,9 +1,10 @@
-"""A stored game as the replay viewer takes it."""
+"""A game as the replay viewer takes it."""
 
 from msgspec import Struct
 
 from arena.analysis.replay import ShownRound, shown_rounds
 from arena.perudo.options import describe_rules
+from arena.records import GameRecord
 from arena.results.history import History
 from arena.store.competitions import Origin
 
@@ -22,12 +23,15 @@ class Replay(Struct, frozen=True):
 
 
 def replay_of(history: History, game: int) -> Replay:
-    record = history.game(game)
+    return replay_from(history.game(game), history.origin_of(game))
+
+
+def replay_from(record: GameRecord, origin: Origin) -> Replay:
     return Replay(
         *(record.id, record.tournament, describe_rules(record.rules)),
         bots=record.bots,
         versions=record.versions,
         places=record.places,
         rounds=shown_rounds(record),
-        competition=history.origin_of(game),
+        competition=origin,
     )

@@ -12,10 +12,12 @@ from arena.classroom.grades import Grade
 from arena.contest import private
 from arena.errors import Remedy, UsageError
 from arena.recorded.files import write_games
+from arena.records import GameRecord
 from arena.results import course, profile
 from arena.results.history import History
 from arena.results.leaderboard import leaderboard
-from arena.results.replays import replay_of
+from arena.results.replays import Replay, replay_from, replay_of
+from arena.results.saved import SavedGames
 from arena.store import entrants, public
 from arena.store.competitions import Competition
 from arena.store.database import Transaction
@@ -62,6 +64,23 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
     return folder / links.home
 
 
+def write_saved_report(saved: SavedGames, folder: Path, replays: int) -> Path:
+    """Write the pages for a file of games, and return the front one."""
+    bots = saved.bots()
+    picks = saved.highlights([bot.name for bot in bots], replays)
+    chosen = {line.id for lines in picks.values() for line in lines}
+    _clear(folder)
+    links = DiskLinks({bot.name: at for at, bot in enumerate(bots, 1)}, chosen)
+    write = _Writer(folder, links)
+    write(links.home, "saved", saved=saved, bots=bots)
+    for bot in bots:
+        write(links.bot(bot.name), "saved_bot", saved=saved, bot=bot, games=picks[bot.name])
+    for at, game in enumerate(saved.games):
+        if game.id in chosen:
+            write.replay(replay_from(game, saved.origin), saved.match_up_to(at))
+    return folder / links.home
+
+
 def write_feedback(
     tx: Transaction, competition: Competition, found: Sequence[Grade], parent: Path
 ) -> Iterator[Path]:
@@ -103,10 +122,14 @@ class _Writer:
     def replays(self, tx: Transaction, games: Iterable[int], owner: str | None = None) -> None:
         history = History(tx)
         for game in games:
-            match = [replay.public(record) for record in history.match_up_to(game)]
             yours = private.seats_in(tx, owner, game)
-            self(self._links.game(game), "game", game=replay_of(history, game), yours=yours)
-            write_games(self._folder / self._links.download(game), match)
+            self.replay(replay_of(history, game), history.match_up_to(game), yours)
+
+    def replay(
+        self, game: Replay, match: Iterable[GameRecord], yours: Sequence[object] = ()
+    ) -> None:
+        self(self._links.game(game.id), "game", game=game, yours=yours)
+        write_games(self._folder / self._links.download(game.id), map(replay.public, match))
 
 
 def _clear(folder: Path) -> None:

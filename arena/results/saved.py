@@ -1,0 +1,108 @@
+"""What a file of games says, with no database behind it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from arena.analysis.style import Stats, study
+from arena.perudo.moves import ForfeitEnd
+from arena.perudo.options import describe_rules
+from arena.rating.estimate import Ranked
+from arena.rating.tally import Outcome
+from arena.records import GameRecord, follows
+from arena.results.profile import GameLine
+from arena.store.competitions import Origin
+
+
+class SavedBot(Struct, frozen=True):
+    name: str
+    ranked: Ranked
+    style: Stats
+
+
+class SavedGames:
+    """Holds a file's games, in which an id means one game and a name means one version."""
+
+    def __init__(self, title: str, records: Sequence[GameRecord]) -> None:
+        self.origin = Origin(title, None, None)
+        ids = {record.id for record in records}
+        self.renumbered = len(ids) < len(records) or min(ids) < 1
+        seated = {pair for one in records for pair in zip(one.bots, one.versions, strict=True)}
+        versions = Counter(name for name, _ in seated)
+        labels = {(name, at): name + f"@{at}" * (versions[name] > 1) for name, at in seated}
+        self.games = [
+            replace(
+                record,
+                id=line if self.renumbered else record.id,
+                bots=tuple(labels[pair] for pair in zip(record.bots, record.versions, strict=True)),
+            )
+            for line, record in enumerate(records, 1)
+        ]
+        self.rules = [
+            describe_rules(rules) for rules in dict.fromkeys(one.rules for one in records)
+        ]
+        self._by_bot: dict[str, list[GameRecord]] = defaultdict(list)
+        for game in self.games:
+            for name in set(game.bots):
+                self._by_bot[name].append(game)
+
+    def bots(self) -> list[SavedBot]:
+        """Rank the bots by the leaderboard's model, fitted to every game."""
+        from arena.rating.fit import fit  # NumPy is slow to import.
+        from arena.rating.ranking import rank
+
+        names = sorted(self._by_bot)
+        numbers = {name: at for at, name in enumerate(names)}
+        deals: dict[str, int] = {}
+        outcomes = (
+            Outcome(
+                seating=tuple(numbers[name] for name in game.bots),
+                places=game.places,
+                forfeits=tuple(_forfeits(game)),
+                deal_set=deals.setdefault(game.deal, len(deals)),
+            )
+            for game in self.games
+        )
+        rows = rank(fit(outcomes, range(len(names))), range(len(names))).rows
+        named = ((names[row.bot], row) for row in rows)
+        return [SavedBot(name, row, study(name, self._by_bot[name])) for name, row in named]
+
+    def highlights(self, names: Sequence[str], most: int) -> dict[str, list[GameLine]]:
+        """Pick up to `most` games, by bot: a win for each of these, then a loss, and so on."""
+        picks = {}
+        for name in names:
+            lines = [self._line(game, name) for game in self._by_bot[name]]
+            won, lost = ([one for one in lines if (one.place == 1) == win] for win in (True, False))
+            picks[name] = [one for pair in zip_longest(won, lost) for one in pair if one]
+        in_turn = (one.id for turn in zip_longest(*picks.values()) for one in turn if one)
+        chosen = set(list(dict.fromkeys(in_turn))[:most])
+        return {name: [one for one in lines if one.id in chosen] for name, lines in picks.items()}
+
+    def match_up_to(self, at: int) -> list[GameRecord]:
+        """Give the game at this index, after the earlier ones of its match that lead up to it."""
+        start = at
+        while start and follows(self.games[start - 1], self.games[start]):
+            start -= 1
+        return self.games[start : at + 1]
+
+    def _line(self, game: GameRecord, name: str) -> GameLine:
+        seats = (seat for seat, seated in enumerate(game.bots) if seated == name)
+        seat = min(seats, key=game.places.__getitem__)
+        return GameLine(
+            id=game.id,
+            tournament=game.tournament,
+            version=game.versions[seat],
+            place=game.places[seat],
+            fault=_forfeits(game).get(seat),
+            opponents=[*game.bots[:seat], *game.bots[seat + 1 :]],
+            void=False,
+            origin=self.origin,
+        )
+
+
+def _forfeits(game: GameRecord) -> dict[int, str]:
+    ends = (one.end for one in game.rounds)
+    return {end.seat: end.fault for end in ends if isinstance(end, ForfeitEnd)}
