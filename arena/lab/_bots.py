@@ -16,17 +16,22 @@ def load(bot: str | PathLike[str]) -> Strategy:
     """
     from arena.languages import python
     from arena.programs.files import MOST_MB
-    from arena.programs.submission import default_name, read_source
+    from arena.programs.submission import default_name, read_source, read_submission
+    from arena.referee.faults import Limits
+    from arena.settings import environment
+    from arena.workbench.apart import Apart
     from arena.workbench.guest import Guest
 
     with plain_errors():
         path = _path_of(os.fspath(bot))
         name, source = default_name(path), read_source(path, MOST_MB)
-        if source.language is not python.LANGUAGE:
-            raise UsageError(f"{path} is not written in Python.")
-        guest = Guest(name, path, source)
-        guest.start()
-        return guest
+        if source.language is python.LANGUAGE:
+            guest = Guest(name, path, source)
+            guest.start()
+            return guest
+        sandboxed = environment.sandboxed()
+        built = read_submission(path, name, max_mb=MOST_MB, sandboxed=sandboxed)
+        return Apart(built, Limits(), sandboxed)
 
 
 def _path_of(word: str) -> Path:

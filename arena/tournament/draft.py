@@ -49,7 +49,7 @@ def draft(
             known, versions = bots.by_name(tx), numbered_versions(tx, settings)
             is_final = competitions.is_contest(tx)
     field = choose_field(settings, known, versions, is_final, warn)
-    seats = _table_size(settings, len(field.entrants))
+    seats = table_size(settings, len(field.entrants))
     # Too few fixed opponents fill the table with copies of themselves.
     against = list(islice(cycle(field.against), max(len(field.against), seats - 1)))
     if staging := staging_for(settings, len(field.entrants), seats, warn):
@@ -106,7 +106,8 @@ def _refuse_excess(matches: int) -> None:
         )
 
 
-def _table_size(settings: Settings, entrants: int) -> int:
+def table_size(settings: Settings, entrants: int) -> int:
+    """Give the seats at a table for so many entrants. Raises if they can't fill one."""
     wanted, rules = settings.table_size, settings.game_rules
     if settings.against:
         if not entrants:

@@ -6,7 +6,7 @@ depends on the order in which they finish. So a run that was stopped can be resu
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import islice
 from time import monotonic
@@ -49,7 +49,17 @@ class Progress(Protocol):
 Watch = Callable[[Competition, int], AbstractContextManager[Progress]]
 
 
-def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> Competition:
+class _Unwatched:
+    def drawing(self, part: float) -> None: ...
+
+    def stage(self, number: int, stage: Stage) -> None: ...
+
+    def played(self, games: int) -> None: ...
+
+
+def play(
+    database: Database, ready: Ready, machines: Machines, watch: Watch | None = None
+) -> Competition:
     """Play it to its end, and give it as it then is."""
     setup = ready.setup
     archives, versions = archives_in(database), setup.package_versions
@@ -61,7 +71,7 @@ def play(database: Database, ready: Ready, machines: Machines, watch: Watch) -> 
             with database.read() as tx:
                 field = entrants.versions_in(tx, tournament)
                 competing = entrants.competing(tx, tournament)
-            with watch(tournament, competing) as progress:
+            with watch(tournament, competing) if watch else nullcontext(_Unwatched()) as progress:
                 left = tournament.games - tournament.played_games
                 log.info("%s: %d games to play", tournament.label, left)
                 while not tournament.complete:

@@ -1,14 +1,17 @@
+import gc
 import os
 import random
 import sys
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from arena import lab
 from arena.bot import State
 from arena.programs.samples import sample_paths
+from tests.support import need
 
 VIEW = State(seed=1).view()
 COUNTS = "turns = []\ndef count():\n    turns.append(1)\n    return len(turns)\n"
@@ -98,3 +101,35 @@ def test_a_bot_that_cannot_be_loaded_says_why_and_leaves_nothing():
     with pytest.raises(ZeroDivisionError):
         lab.load(folder("broken", bot="import utils\ndef play(view): ...", utils="1 / 0"))
     assert process() == before
+
+
+# It bids by how many turns its process has had, and how many rounds it has been told of.
+COUNTER = """
+let turns = 0, rounds = 0;
+require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const turn = JSON.parse(line);
+  if (turn.type === "hello") return console.log('{"type":"ready"}');
+  if (turn.dice.length === 4 && turn.dice_counts[1] === 1) throw new Error("boom");
+  const span = turn.legal[turn.seed % turn.legal.length];
+  const move = turn.bids.length > 1 || !span ? { action: "dudo" } : { action: "bid", quantity: span.min, face: span.face };
+  console.log(JSON.stringify({ ...move, id: turn.id, say: `${++turns} ${(rounds += turn.finished.length)}` }));
+});
+"""  # noqa: E501
+
+
+@pytest.mark.usefixtures("sandbox")
+def test_a_bot_in_another_language_has_a_process_for_each_seat_and_match():
+    need("node")
+    Path("counter.js").write_text(COUNTER)
+    children = psutil.Process().children()
+    bot = lab.load("counter.js")
+    for seed in (1, 2):
+        games = lab.play_match([bot, bot], 2, lab.rules(dice=2), seed)
+        for view, move, _ in lab.decisions(games, "counter"):
+            assert move.say == f"{view.id} {len(view.history)}"
+    with pytest.raises(RuntimeError, match=r"counter crashed at line 6 of .*boom"):
+        bot(State.at([(1, 2, 3, 4), (1,)]).view())
+    assert bot(VIEW).say == "1 0"
+    del bot
+    gc.collect()
+    assert psutil.Process().children() == children
