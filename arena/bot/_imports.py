@@ -153,7 +153,10 @@ class OwnModules:
     def _make_way(self, name: str) -> None:
         theirs = getattr(sys.modules[name].__spec__, "origin", None)
         own = PathFinder.find_spec(name, self._folders)
-        if not (own and own.origin) or own.origin == self._main or theirs in ("built-in", "frozen"):
+        if not own or own.origin == self._main or theirs in ("built-in", "frozen"):
+            return
+        # A folder with no `__init__.py` comes after any module but another such folder.
+        if not own.origin and (theirs or not hasattr(sys.modules[name], "__path__")):
             return
         is_package = own.submodule_search_locations is not None
         # Python itself needs its encodings, and a process can't hold a second copy of NumPy.
@@ -161,7 +164,7 @@ class OwnModules:
             return
         # A file that imports its own name means the library's, as the sample random.py does.
         own_name = rf"(?m)^(import (\w+, *)*|from ){re.escape(name)}\b".encode()
-        if not is_package and re.search(own_name, _read(own.origin)):
+        if own.origin and not is_package and re.search(own_name, _read(own.origin)):
             return
         self._displace(name)
         if is_package and name != "arena":  # The host knows only the moves of its own kit.

@@ -11,10 +11,10 @@ from typing import Self
 from msgspec.structs import asdict
 
 from arena import text
-from arena.errors import unknown
+from arena.errors import ArenaError, unknown
 from arena.execution.fresh import FreshMachines
 from arena.lab._compete import Word
-from arena.lab._errors import plain_errors
+from arena.lab._errors import plain
 from arena.perudo.rules import Rules
 from arena.results.ratings import catch_up_after_migration
 from arena.settings import environment
@@ -39,13 +39,14 @@ class Bench:
         self.warn = self._warnings.append
 
     def __enter__(self) -> Self:
-        self.cleanup.enter_context(plain_errors())
         return self
 
-    def __exit__(self, *raised: object) -> None:
-        self.cleanup.__exit__(*raised)  # type: ignore[arg-type]
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        self.cleanup.close()
         for warning in self._warnings:
             warnings.warn(text.lines(warning), stacklevel=3)
+        if isinstance(error, ArenaError):
+            raise plain(error) from None
 
     def settings(
         self,
@@ -64,6 +65,10 @@ class Bench:
         if isinstance(rules, Rules):
             base = overridden(base, checked({"rule": asdict(rules)}))
         return overridden(base, checked(values))
+
+    def warn_of_faults(self, first: str, detail: str) -> None:
+        """Say that a bot forfeited, which would look like weak play."""
+        self.warn(f"Faults cost a bot games. The first: {first}\n{detail}".strip())
 
     def database(self, target: str, create: bool = False) -> Database:
         catch_up = partial(catch_up_after_migration, note=self.warn)

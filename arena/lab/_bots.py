@@ -1,11 +1,9 @@
-"""Any bot as a function."""
+"""Any bot as a function. What loads it is imported late, since a bot may import the lab."""
 
-import os
-from os import PathLike
-from pathlib import Path
+from os import PathLike, fspath
 
-from arena.errors import UsageError, did_you_mean
-from arena.lab._errors import plain_errors
+from arena.errors import ArenaError
+from arena.lab._errors import plain
 from arena.lab._play import Strategy
 
 
@@ -14,33 +12,9 @@ def load(bot: str | PathLike[str]) -> Strategy:
 
     A Python bot runs in this process, with no sandbox. Any other runs as the arena runs it.
     """
-    from arena.languages import python
-    from arena.programs.files import MOST_MB
-    from arena.programs.submission import default_name, read_source, read_submission
-    from arena.referee.faults import Limits
-    from arena.settings import environment
-    from arena.workbench.apart import Apart
-    from arena.workbench.guest import Guest
+    from arena.workbench.loading import as_function
 
-    with plain_errors():
-        path = _path_of(os.fspath(bot))
-        name, source = default_name(path), read_source(path, MOST_MB)
-        if source.language is python.LANGUAGE:
-            guest = Guest(name, path, source)
-            guest.start()
-            return guest
-        sandboxed = environment.sandboxed()
-        built = read_submission(path, name, max_mb=MOST_MB, sandboxed=sandboxed)
-        return Apart(built, Limits(), sandboxed)
-
-
-def _path_of(word: str) -> Path:
-    from arena.programs.samples import sample_paths
-
-    if os.path.lexists(word):
-        return Path(word)
-    samples = {path.stem: path for path in sample_paths()}
-    if word in samples:
-        return samples[word]
-    hint = did_you_mean(word, [*samples, *os.listdir()]) or f"the samples are {', '.join(samples)}."
-    raise UsageError(f"{word!r} is no file or sample", hint)
+    try:
+        return as_function(fspath(bot))
+    except ArenaError as error:
+        raise plain(error) from None

@@ -50,7 +50,7 @@ def play(
     records = PackedGames()
     found = comparer.run(bench.machines(settings), lambda _: None, records.append)
     for _, fault in sorted(comparer.first_faults.items()):
-        bench.warn(f"Faults cost a bot games. The first: {fault.message}\n{fault.detail}".strip())
+        bench.warn_of_faults(fault.message, fault.detail)
     return Compared(**asdict(found), records=records)
 
 

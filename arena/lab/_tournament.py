@@ -74,10 +74,7 @@ def play(
         history, table = History(tx), leaderboard(tx, played).standings
         for row in (row for row in table.bots if row.faults):
             log = history.log(history.locate(row.name, played, row.version), None, 1)
-            cost, fault = text.counted(row.faults, "game"), log.faults[0].first
-            bench.warn(
-                f"Faults cost a bot {cost}. The first: {fault.message}\n{fault.detail}".strip()
-            )
+            bench.warn_of_faults(log.faults[0].first.message, log.faults[0].first.detail)
         return Tournament(**asdict(table), records=PackedGames(history.records(played)))
 
 

@@ -12,7 +12,7 @@ def moves(records: GameRecord | Iterable[GameRecord]) -> list[dict[str, Any]]:
     """Give a flat dict for each move, with the same keys in all, as `pandas.DataFrame` takes."""
     games = [records] if isinstance(records, GameRecord) else records
     return [
-        {"index": index, **row}
+        {"record": index, **row}
         for index, record in enumerate(games)
         for finished in record.rounds
         for row in _rows(record, finished)

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from msgspec import Struct
 from msgspec.structs import replace
 
+from arena.analysis.review.findings import Review
 from arena.analysis.style import Stats, study
 from arena.perudo.moves import ForfeitEnd
 from arena.perudo.options import describe_rules
@@ -14,6 +15,7 @@ from arena.rating.estimate import Ranked
 from arena.rating.tally import Outcome
 from arena.records import GameRecord, follows
 from arena.results.profile import GameLine
+from arena.results.reviews import GLANCE_MOVES, GLANCE_WORST
 from arena.store.competitions import Origin
 
 
@@ -21,6 +23,7 @@ class SavedBot(Struct, frozen=True):
     name: str
     ranked: Ranked
     style: Stats
+    review: Review  # of its latest few games
 
 
 class SavedGames:
@@ -44,14 +47,15 @@ class SavedGames:
         self.rules = [
             describe_rules(rules) for rules in dict.fromkeys(one.rules for one in records)
         ]
-        self._by_bot: dict[str, list[GameRecord]] = defaultdict(list)
-        for game in self.games:
+        self._by_bot: dict[str, list[GameRecord]] = defaultdict(list)  # the latest first
+        for game in reversed(self.games):
             for name in set(game.bots):
                 self._by_bot[name].append(game)
 
     def bots(self) -> list[SavedBot]:
         """Rank the bots by the leaderboard's model, fitted to every game."""
-        from arena.rating.fit import fit  # NumPy is slow to import.
+        from arena.analysis.review.summary import review  # NumPy is slow to import.
+        from arena.rating.fit import fit
         from arena.rating.ranking import rank
 
         names = sorted(self._by_bot)
@@ -66,9 +70,13 @@ class SavedGames:
             )
             for game in self.games
         )
-        rows = rank(fit(outcomes, range(len(names))), range(len(names))).rows
-        named = ((names[row.bot], row) for row in rows)
-        return [SavedBot(name, row, study(name, self._by_bot[name])) for name, row in named]
+        found = []
+        for row in rank(fit(outcomes, range(len(names))), range(len(names))).rows:
+            name = names[row.bot]
+            games = self._by_bot[name]
+            glance = review(name, games, worst=GLANCE_WORST, enough_moves=GLANCE_MOVES)
+            found.append(SavedBot(name, row, study(name, games), glance))
+        return found
 
     def highlights(self, names: Sequence[str], most: int) -> dict[str, list[GameLine]]:
         """Pick up to `most` games, by bot: a win for each of these, then a loss, and so on."""

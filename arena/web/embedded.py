@@ -19,7 +19,7 @@ _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _FRAME = (
     '<iframe title="The replay of game {id}" sandbox="allow-scripts" srcdoc="{page}" '
     'style="width: 100%; height: 720px; border: 0" '
-    "onload=\"addEventListener('message', (sent) => sent.source === this.contentWindow"
+    "onload=\"window.addEventListener('message', (sent) => sent.source === this.contentWindow"
     " && (this.style.height = Math.max(Number(sent.data), this.offsetHeight) + 'px'))\"></iframe>"
 )
 

@@ -1,4 +1,5 @@
 import gc
+import importlib
 import os
 import random
 import sys
@@ -59,7 +60,21 @@ def test_a_module_of_the_callers_stays_the_callers(monkeypatch):
     assert sys.modules["utils"] is pytest
 
 
-def test_every_sample_plays_under_its_name():
+@pytest.mark.parametrize("helper", ["utils", "kit__utils"])
+def test_a_bot_does_not_share_its_own_module_with_a_caller_that_imported_it(helper, monkeypatch):
+    name = helper.replace("__", ".")
+    main = f"import {name} as utils\ndef play(view): return utils.count(), 2\n"
+    monkeypatch.syspath_prepend(folder("one", bot=main, **{helper: COUNTS}))
+    try:
+        callers = importlib.import_module(name)
+        assert [callers.count(), lab.load("one")(VIEW), callers.count()] == [1, (1, 2), 2]
+        assert sys.modules[name] is callers
+    finally:
+        for each in {name, name.partition(".")[0]}:
+            del sys.modules[each]
+
+
+def test_samples_play_under_their_names():
     names = [path.stem for path in sample_paths()][:6]
     record = lab.play_game([lab.load(name) for name in names], seed=1)
     assert record.bots == tuple(names)
@@ -100,6 +115,8 @@ def test_a_bot_that_cannot_be_loaded_says_why_and_leaves_nothing():
         lab.load("idle.py")
     with pytest.raises(ZeroDivisionError):
         lab.load(folder("broken", bot="import utils\ndef play(view): ...", utils="1 / 0"))
+    with pytest.raises(ModuleNotFoundError, match="load its folder"):
+        lab.load(f"{folder('lone', bot='import utils', utils='')}/bot.py")
     assert process() == before
 
 

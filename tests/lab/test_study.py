@@ -57,7 +57,7 @@ def test_rows_agree_with_the_views_and_the_rounds():
         assert (row["round"], row["move"], row["seat"]) == (view.round, len(view.bids), 1)
         assert (row["quantity"], row["face"]) == bid
         assert row["chance"] == pytest.approx(view.chance(bid))
-        assert games[row["index"]] is record
+        assert games[row["record"]] is record
     ends = [one.end for game in games for one in game.rounds]
     assert [row["count"] for row in rows if row["action"] == "dudo"] == [end.count for end in ends]
     assert [row["seat"] for row in rows if row["lost_die"]] == [end.loser for end in ends]
@@ -132,9 +132,12 @@ def test_replays_in_one_page_are_apart_and_show_words_as_text(page):
         replace(lab.play_game([talker] * n, seed=n), bots=(RUDE, "b", "c")[:n]) for n in (2, 3)
     ]
     Path("notebook.html").write_text("".join(game._repr_html_() for game in games), "utf-8")
+    page.set_viewport_size({"width": 900, "height": 900})
     page.goto(Path("notebook.html").resolve().as_uri())
     one, other = (page.frame_locator("iframe").nth(at) for at in (0, 1))
     one.locator("#forward").click()
     assert one.locator("#moves .remark").all_text_contents() == [RUDE]
     assert other.locator(".plate").all_text_contents() == [RUDE, "b", "c"]
     assert other.locator("#moves li").count() == 0
+    needed = one.locator("body").evaluate("body => body.offsetHeight")
+    page.wait_for_function(f"document.querySelector('iframe').offsetHeight >= {needed}")
