@@ -12,7 +12,7 @@ _REMEDIES = {
 
 
 def plain(error: ArenaError) -> Exception:
-    """Give a `ValueError` for what the caller gave, or a `RuntimeError` for what the machine did."""
+    """Give a `ValueError` for what the caller gave, or else a `RuntimeError`."""
     from arena.programs.submission import RefusedError
 
     given = isinstance(error, UsageError | RefusedError) or error.hint is Remedy.SUBMIT_BOTS
