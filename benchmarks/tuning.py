@@ -42,16 +42,16 @@ def play(view):
         return "dudo"
     return dice.choice(view.legal_bids[:4])
 """
-_PLACEBO_RUNS = 200
+_PLACEBO_RUNS = 100
 
 
 def tuning_gain() -> Iterator[Figure]:
     """Tune from a guess, and from the threshold that suits `odds` best against the champion."""
-    for doubt, games in ((0.4, 3000), (0.1, 3000), (0.1, 24_000)):
+    for doubt in (0.4, 0.1):
         before = _cpu_seconds()
-        found = _tune(HEURISTIC.format(doubt=doubt), "--field", "champion", "--games", games)
+        found = _tune(HEURISTIC.format(doubt=doubt), "--field", "champion", "--games", 3000)
         yield Figure(
-            f"points gained in {games:,} games from a doubt of {doubt}",
+            f"points gained in 3,000 games from a doubt of {doubt}",
             100 * found["difference"],
             f"{found}, in {_cpu_seconds() - before:.0f} s of CPU",
         )

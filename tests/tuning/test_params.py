@@ -101,6 +101,16 @@ def test_the_flag_changes_the_first_bot_alone(arena, teller):
     assert "teller printed:\n    doubt=0.4 depth=2\n" in said
 
 
+def test_compare_sets_the_changed_bot_against_its_defaults(arena):
+    bot = write_bot("""
+        from arena.bot import param
+        BROKEN = param("broken", 0, 0, 1)
+        play = lambda view: None if BROKEN else sound(view)
+    """)
+    found = arena.json("compare", bot, bot, "--param", "broken=1", "--games", 4)
+    assert found["faults"] == {"new": 4, "old": 0, "field": 0}
+
+
 def test_the_trial_plays_the_values(arena):
     bot = write_bot("""
         from arena.bot import param

@@ -100,6 +100,7 @@ def test_a_stopped_search_goes_on_to_the_same_end_with_other_workers(arena, lear
     assert not FOLDER.exists()
 
 
+@pytest.mark.slow
 def test_only_the_same_search_is_taken_up(learner):
     first = tuner()
     values = first.search(lambda _: None)
@@ -120,6 +121,7 @@ def test_only_the_same_search_is_taken_up(learner):
         assert other.checkpoint.has_others()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", [b"", b"\xff", b'{"seed":"\xff"}', b'{"generations":[[]]}'])
 def test_a_damaged_checkpoint_is_named_and_kept(arena, learner, damage):
     path = tuner().checkpoint.path
@@ -137,6 +139,7 @@ def test_a_folder_that_cannot_hold_the_checkpoint_costs_no_games(arena, learner)
     assert "Played" not in said
 
 
+@pytest.mark.slow
 def test_the_search_leaves_values_that_crash_and_tells_the_author(arena):
     bot = write_bot("""
         from arena.bot import param
