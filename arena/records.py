@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -100,6 +100,16 @@ def record_of_play(
         rounds=tuple(game.rounds),
         places=tuple(game.places),
     )
+
+
+def each_of(records: GameRecord | Iterable[GameRecord]) -> Iterator[GameRecord]:
+    """Take one game or many, as an author gives them."""
+    for record in records if isinstance(records, Iterable) else [records]:
+        if not isinstance(record, GameRecord):
+            raise TypeError(
+                "Give games, such as a result's `records` or what `read_games` returns."
+            )
+        yield record
 
 
 def follows(earlier: GameRecord, later: GameRecord) -> bool:

@@ -67,6 +67,8 @@ class _FunctionPlayer(loop.Player):
     """Seats a function. Its mistakes are raised to its author, and are no forfeits."""
 
     def __init__(self, strategy: Strategy, hello: Hello) -> None:
+        if not callable(strategy):
+            raise TypeError(f"A seat takes a function, not {strategy!r}. Get one with lab.load.")
         self.name: str = getattr(strategy, "__name__", type(strategy).__name__)
         self._strategy = strategy
         self._seat = Seat(hello)

@@ -5,15 +5,14 @@ from typing import Any
 
 from arena.perudo.bidding import chance, count_face
 from arena.perudo.moves import ForfeitEnd, Round
-from arena.records import GameRecord
+from arena.records import GameRecord, each_of
 
 
 def moves(records: GameRecord | Iterable[GameRecord]) -> list[dict[str, Any]]:
     """Give a flat dict for each move, with the same keys in all, as `pandas.DataFrame` takes."""
-    games = [records] if isinstance(records, GameRecord) else records
     return [
         {"record": index, **row}
-        for index, record in enumerate(games)
+        for index, record in enumerate(each_of(records))
         for finished in record.rounds
         for row in _rows(record, finished)
     ]

@@ -10,7 +10,7 @@ from arena.perudo.game import Game
 from arena.perudo.moves import ForfeitEnd, Move, Round
 from arena.perudo.replay import RecordedDeal, flaw, replay
 from arena.protocol import Briefing, Hello, greeting, shown_to_bots
-from arena.records import GameRecord, follows
+from arena.records import GameRecord, each_of, follows
 
 
 class Decision(NamedTuple):
@@ -40,7 +40,7 @@ def decisions(records: GameRecord | Iterable[GameRecord], seat: int | str) -> It
     processes: dict[int, Seat] = {}
     last = None
     names: set[str] = set()
-    for record in [records] if isinstance(records, GameRecord) else records:
+    for record in each_of(records):
         if not (last and follows(last, record)):
             processes.clear()
             names.update(record.bots)

@@ -2,6 +2,7 @@
 
 import os
 import weakref
+from typing import NoReturn
 
 from msgspec import Raw, json
 
@@ -43,6 +44,9 @@ class Apart:
 
     def __repr__(self) -> str:
         return f"<bot {self.__name__}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{self!r} can't be copied or pickled. Load it again where it is needed.")
 
     def __call__(self, view: View) -> Move:
         hello = greeting(view.rules, view.seat, view.players, view.games, view.move_seconds)

@@ -10,6 +10,7 @@ import weakref
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 from arena.bot import View, _failures
 from arena.bot._actions import move_for
@@ -47,6 +48,9 @@ class Guest:
 
     def __repr__(self) -> str:
         return f"<bot {self.__name__}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"{self!r} can't be copied or pickled. Load it again where it is needed.")
 
     def start(self) -> None:
         """Run the main file. Raises `RefusedError` if that gives no `play`."""

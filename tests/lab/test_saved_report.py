@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pytest
 from msgspec.structs import replace
 
 from arena import lab
@@ -10,6 +11,7 @@ def text_of(path):
     return " ".join(re.sub(r"<[^>]*>", " ", Path(path).read_text(encoding="utf-8")).split())
 
 
+@pytest.mark.slow
 def test_a_report_of_an_export_has_the_tournaments_figures(samples):
     table = samples.json("tournament", "--bots", "odds,honest,random", "--games", 12)["bots"]
     Path("games.jsonl").write_text(samples("export").stdout)

@@ -1,5 +1,6 @@
 """Beliefs, rows, reprs and replays."""
 
+import pickle
 import random
 import sys
 from collections import Counter
@@ -61,6 +62,15 @@ def test_rows_agree_with_the_views_and_the_rounds():
     ends = [one.end for game in games for one in game.rounds]
     assert [row["count"] for row in rows if row["action"] == "dudo"] == [end.count for end in ends]
     assert [row["seat"] for row in rows if row["lost_die"]] == [end.loser for end in ends]
+
+
+def test_a_word_in_place_of_a_bot_or_games_is_told_what_to_call():
+    with pytest.raises(TypeError, match="read_games"):
+        lab.moves("games.jsonl")
+    with pytest.raises(TypeError, match=r"lab\.load"):
+        lab.play_game(["odds", eager])
+    with pytest.raises(TypeError, match="Load it again"):
+        pickle.dumps(lab.load("odds"))
 
 
 def test_reprs_are_short_whatever_has_been_played():

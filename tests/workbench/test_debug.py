@@ -69,6 +69,7 @@ def test_a_bot_that_is_not_given_by_its_path_stays_in_the_sandbox(played):
     assert "champion plays " in played("debug", "champion", 1, "--seat", "moody").stdout
 
 
+@pytest.mark.slow
 def test_a_bot_in_another_language_is_shown_what_it_saw(arena):
     need("node")
     shutil.copy(samples_folder() / "starters" / "starter.js", "mine.js")
