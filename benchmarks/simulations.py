@@ -18,7 +18,7 @@ from arena.rating.estimate import SETTLED, Ranked, Score
 from arena.rating.fit import fit
 from arena.rating.games import Floats, Ints
 from arena.rating.ranking import rank
-from arena.rating.sequential import SequentialTest, Verdict
+from arena.rating.sequential import FixedTest, SequentialTest, Verdict
 from arena.rating.systems import SYSTEMS
 from arena.rating.tally import Outcome, add_games, by_table
 from benchmarks.rig import Figure
@@ -143,6 +143,26 @@ def verdicts(comparisons: int = 1000) -> Iterator[Figure]:
         yield Figure(
             f"% of verdicts wrong with {uneven:.0%} of deals uneven", wrong, str(dict(found))
         )
+
+
+def fixed_runs(runs: int = 400) -> Iterator[Figure]:
+    """Equal bots heads-up, with one winning both games of 40% of the deals."""
+    random = np.random.RandomState(0)
+    for deals in (100, 1000):
+        fixed, free = [], []
+        for run in range(runs):
+            fixed.append(FixedTest(0.05, 0.02, deals))
+            scores = random.choice((-1, 0, 1), (deals // 10, 10), p=(0.2, 0.6, 0.2)).tolist()
+            tests: list[FixedTest | SequentialTest] = [fixed[-1]]
+            if run % 10 == 0:  # Its width varies little, and it is slow.
+                free.append(SequentialTest(0.05, 0.02))
+                tests.append(free[-1])
+            for test, lap in itertools.product(tests, scores):
+                test.add(lap, [0] * len(lap))
+        widths = [100 * fmean(test.high - test.low for test in kind) for kind in (fixed, free)]
+        basis = f"{runs} runs; {widths[0]:.1f} points wide, and {widths[1]:.1f} if it could stop"
+        held = fmean(test.low < 0 < test.high for test in fixed)
+        yield Figure(f"% of intervals covered after {2 * deals:,} games", 100 * held, basis)
 
 
 def duplicate_deals(deals: int = 3000) -> Iterator[Figure]:
@@ -317,7 +337,7 @@ def _true_win_rates(matches: list[PlannedMatch]) -> list[float]:
 def _verdict(random: np.random.RandomState, uneven: float) -> Verdict:
     test = SequentialTest(0.05, 0.02)
     for lap in random.choice((-1, 0, 1), (2000, 10), p=(uneven / 2, 1 - uneven, uneven / 2)):
-        test.add(lap.tolist())
+        test.add(lap.tolist(), [0] * len(lap))
         if test.verdict != "undecided":
             break
     return test.verdict

@@ -125,10 +125,14 @@ def compare(
 def in_words(found: "Comparison", new: str, old: str, rule: "StoppingRule") -> list[str]:
     """Give the verdict, and then the figures behind it, as lines for a terminal."""
     limit = "--games" if rule.games else "--max-games"
+    gap = f"{_points(found.difference)} points"
+    if found.luck:
+        won_by = _points(found.new_win_rate - found.old_win_rate)
+        gap = f"{won_by} points, or {_points(found.difference)} without the luck of the dice"
     lines = [
         _VERDICTS[found.verdict].format(new=new, old=old, margin=100 * rule.margin, limit=limit),
         f"It won {found.new_win_rate:.1%} against {found.old_win_rate:.1%} in {found.games:,} "
-        f"games: {_points(found.difference)} points "
+        f"games: {gap} "
         f"({100 - 100 * rule.error:g}% sure of {_points(found.low)} to {_points(found.high)}).",
     ]
     if not rule.games and found.verdict in ("better", "worse") and found.high - found.low > _VAGUE:

@@ -2,6 +2,7 @@
 
 A pair is two matches on one set of deals, with NEW and OLD in each other's seats. A lap has a pair
 for each seat. Whole laps are judged, in order, so the verdict does not depend on the workers.
+A deal's score is NEW's lead in wins, and the test is also told how much of that looks like luck.
 """
 
 from collections.abc import Iterator
@@ -10,9 +11,13 @@ from random import Random
 
 from msgspec import Struct
 
+from arena import seeds
 from arena.formats.base import MATCH_GAMES, PlannedMatch, Schedule
+from arena.perudo.deal import derive
+from arena.perudo.rules import Rules
+from arena.rating.luck import Luck, PlayedDeal, Side
 from arena.rating.sequential import FixedTest, SequentialTest
-from arena.records import MatchResult
+from arena.records import MatchResult, unpack_play
 
 NEW, OLD = 0, 1  # The field is numbered after them.
 Played = tuple[PlannedMatch, MatchResult]
@@ -27,19 +32,21 @@ class StoppingRule(Struct, frozen=True):
 
 class Compare(Schedule):
     def __init__(
-        self, field: int, match_games: int | None, rule: StoppingRule, random: Random
+        self, field: int, match_games: int | None, rule: StoppingRule, rules: Rules, seed: str
     ) -> None:
         self._field = range(2, 2 + field)
         self._lap = 2 * (field + 1)
         one_lap = min(rule.games or rule.max_games, MATCH_GAMES * self._lap)
         self._length = match_games or ceil(one_lap / self._lap)
         self._games_a_deal = 1 if field else 2  # that each of the two bots sits in
+        self._luck = Luck(rules, max(field + 1, 2), field + 2, derive(seed.encode(), "luck"))
         self._early: dict[int, Played] = {}
         self._next_to_judge = 1
         self._judged: list[Played] = []
         self._wins = [0, 0]
         self.deals = 0
         self._stops_early = rule.games is None
+        self.test: SequentialTest | FixedTest
         if rule.games is None:
             laps = max(rule.max_games // (self._lap * self._length), 1)
             deals = laps * self._lap * self._length // 2
@@ -48,7 +55,7 @@ class Compare(Schedule):
             deals = (rule.games + 1) // 2
             self.test = FixedTest(rule.error, rule.margin, deals)
         self._matches = 2 * -(-deals // self._length)
-        super().__init__(self._pairs(deals, random))
+        super().__init__(self._pairs(deals, seeds.schedule_random(seed)))
 
     def record(self, match: PlannedMatch, result: MatchResult) -> None:
         super().record(match, result)
@@ -86,14 +93,17 @@ class Compare(Schedule):
                 yield PlannedMatch(2 * pair + bot + 1, seating, pair + 1, games)
 
     def _judge(self, lap: list[Played]) -> None:
-        scores = []
+        scores, deals = [], []
         for pair in zip(lap[::2], lap[1::2], strict=True):
-            for game in range(pair[0][0].games):
+            first, _ = pair[0]
+            for game in range(first.games):
                 winners = [m.seating[result.games[game].places.index(1)] for m, result in pair]
                 new, old = winners.count(NEW), winners.count(OLD)
                 self._wins[NEW] += new
                 self._wins[OLD] += old
                 scores.append((new - old) / self._games_a_deal)
-        self.test.add(scores)
+                sides = [Side(m.seating, unpack_play(r.games[game].play)[1]) for m, r in pair]
+                deals.append(PlayedDeal(first.seating.index(NEW), sides))
+        self.test.add(scores, self._luck.measure(deals).tolist())
         self.deals += len(scores)
         self._judged += lap

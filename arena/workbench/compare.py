@@ -30,13 +30,14 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
     verdict: Verdict
     games: int
-    difference: float
+    difference: float  # with the luck taken out
     low: float
     high: float
     faults: Faults
     new_win_rate: float
     old_win_rate: float
     seed: str
+    luck: float = 0.0  # the rest of the gap between the two win rates
 
 
 class Comparer:
@@ -47,8 +48,9 @@ class Comparer:
         self._bots = bots
         self._settings = settings
         self._seed = settings.seed or seeds.new_seed()
-        random = seeds.schedule_random(self._seed)
-        self._format = Compare(len(bots) - 2, settings.match_games, rule, random)
+        self._format = Compare(
+            len(bots) - 2, settings.match_games, rule, settings.game_rules, self._seed
+        )
         self._faults: Counter[int] = Counter()
         self._ids = count(1)
 
@@ -86,6 +88,7 @@ class Comparer:
 
     def _result(self) -> Comparison:
         test, new, old = self._format.test, self._faults[NEW], self._faults[OLD]
+        new_rate, old_rate = self._format.win_rate(NEW), self._format.win_rate(OLD)
         return Comparison(
             verdict=test.verdict,
             games=2 * self._format.deals,
@@ -93,9 +96,10 @@ class Comparer:
             low=test.low,
             high=test.high,
             faults=Faults(new=new, old=old, field=self._faults.total() - new - old),
-            new_win_rate=round(self._format.win_rate(NEW), 4),
-            old_win_rate=round(self._format.win_rate(OLD), 4),
+            new_win_rate=round(new_rate, 4),
+            old_win_rate=round(old_rate, 4),
             seed=self._seed,
+            luck=round(new_rate - old_rate - test.mean, 4) + 0.0,  # never -0.0
         )
 
     def _records(self, match: PlannedMatch, result: MatchResult) -> Iterator[GameRecord]:

@@ -303,7 +303,7 @@ def test_equal_bots_seldom_get_a_verdict():
 )
 def test_verdicts(scores, verdict):
     test = SequentialTest(0.05, 0.02)
-    test.add(scores * 100)
+    test.add(scores * 100, [0] * len(scores) * 100)
     assert test.verdict == verdict
     assert test.low < test.mean < test.high
 
