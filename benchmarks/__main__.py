@@ -16,6 +16,7 @@ from benchmarks import (
     growth,
     ladder,
     load,
+    review,
     rig,
     simulations,
     speed,
@@ -44,6 +45,7 @@ BENCHMARKS = {
         *(finals.stages, classroom.real_stages),
         *(collusion.false_alarms, collusion.held_out_pairs),
         *(collusion.tuning_pairs, collusion.collusion_time),
+        *(review.review_order, review.planted_blunders, review.forecasts, review.review_speed),
         *(copies.planted_copies, copies.innocent_pairs),
     )
 }

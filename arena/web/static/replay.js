@@ -228,8 +228,8 @@ function followLink() {
   byId("seat").value = Object.hasOwn(game.bots, wanted.get("seat")) ? wanted.get("seat") : "";
   pause();
   if (wanted.has("forfeit")) show(forfeitOf(wanted.get("forfeit")));
-  else if (wanted.has("round")) show(startOf(number("round")) + (wanted.has("turn") ? number("turn") + 1 : 0));
-  else show(number("move"));
+  else if (wanted.has("turn")) show(frames.findIndex((frame) => frame.number === number("round") && frame.made === number("turn") + 1));
+  else show(wanted.has("round") ? startOf(number("round")) : number("move"));
 }
 
 const KEYS = {
