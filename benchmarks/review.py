@@ -77,7 +77,9 @@ def planted_blunders() -> Iterator[Figure]:
         top = []
         for game in games:
             for move in priced_moves(game, 0):
-                is_planted = move.played.move.say == PLANTED
+                one = game.rounds[move.view.round]
+                says = [*(bid.say for bid in one.bids), one.end.say]
+                is_planted = says[len(move.view.bids)] == PLANTED
                 planted += is_planted
                 marked += is_planted and move.is_mistake
                 top.append((move.cost, is_planted))

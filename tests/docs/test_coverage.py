@@ -8,6 +8,7 @@ import arena.bot
 import arena.lab
 from arena.analysis import copies
 from arena.analysis.collusion.findings import Favour, Pair, Report, Worth
+from arena.analysis.review.findings import CostlyMove, Mark, Review, Totals
 from arena.analysis.style import Stats, Style
 from arena.classroom import grades, roster, sources
 from arena.cli.app import arena as command_line
@@ -22,6 +23,7 @@ from arena.workbench.compare import Comparison
 from tests.docs.pages import PAGES, quoted, text_of
 
 NESTED = (
+    *(Review, Totals, CostlyMove, Mark),
     StageLine,
     TieLine,
     TieSide,

@@ -55,7 +55,7 @@ def listed(page):
 def test_the_winners_page_has_the_finals_figures(league, arena, server, page):
     def shows(origin, row, games):
         expect(page.get_by_role("heading", level=1)).to_have_text(row["name"])
-        expect(page.locator("h2 small")).to_have_text([origin["title"]] * 5)
+        expect(page.locator("h2 small")).to_have_text([origin["title"]] * 6)
         for name, key in (("Rank", "rank"), ("Games", "games"), ("Won", "wins")):
             expect(figure(page, name)).to_have_text(str(row[key]))
         expect(page.locator("figcaption b")).to_have_text(f"{row['mu']:.1f}")
