@@ -14,9 +14,10 @@ from typing import Any
 import numpy as np
 
 from arena import lab
-from arena.analysis.review.commentary import commentary
+from arena.analysis.review.memory import latest_first
 from arena.analysis.review.pricing import priced_moves
 from arena.analysis.review.summary import review
+from arena.analysis.review.winning import win_chances
 from arena.bot import Action, Bid, Dudo, View
 from arena.programs.samples import sample_paths, samples_folder
 from benchmarks import rig
@@ -75,9 +76,9 @@ def planted_blunders() -> Iterator[Figure]:
         ]
         planted = marked = 0
         top = []
-        for game in games:
+        for game in latest_first(reversed(games)):
             for move in priced_moves(game, 0):
-                one = game.rounds[move.view.round]
+                one = game.record.rounds[move.view.round]
                 says = [*(bid.say for bid in one.bids), one.end.say]
                 is_planted = says[len(move.view.bids)] == PLANTED
                 planted += is_planted
@@ -95,13 +96,15 @@ def forecasts() -> Iterator[Figure]:
         wins, risks = [], []
         for match in range(60):
             equals = [lab.load("champion") for _ in range(seats)]
-            for game in lab.play_match(equals, seed=1000 + match):
-                for one, said in zip(game.rounds, commentary(game), strict=True):
-                    live = (seat for seat, hand in enumerate(one.hands) if hand)
-                    wins += [(said.before[seat], game.places[seat] == 1) for seat in live]
-            for game in lab.play_match(_others(seats + 1, match), 5, seed=match):
+            for record in lab.play_match(equals, seed=1000 + match):
+                for one in record.rounds:
+                    dice = tuple(map(len, one.hands))
+                    chances = win_chances(dice, one.bids[0].seat, record.rules)
+                    wins += [(p, record.places[at] == 1) for at, p in enumerate(chances) if p]
+            games = lab.play_match(_others(seats + 1, match), 5, seed=match)
+            for game in latest_first(reversed(games)):
                 risks += [
-                    (move.played.risk, game.rounds[move.view.round].end.loser == seat)
+                    (move.played.risk, game.record.rounds[move.view.round].end.loser == seat)
                     for seat in range(seats)
                     for move in priced_moves(game, seat)
                 ]
@@ -119,7 +122,7 @@ def review_speed() -> Iterator[Figure]:
             for game in lab.play_match([lab.load("champion") for _ in range(seats)], seed=match)
         ]
         playing, started = process_time() - started, process_time()
-        moves = review("champion", games, worst=5).moves
+        moves = review("champion", reversed(games), worst=5).moves
         seconds = process_time() - started
         basis = f"{moves / seconds:,.0f} moves a second of CPU at {seats} seats"
         yield Figure("time to review, over the champion's time to play", seconds / playing, basis)

@@ -1,5 +1,6 @@
 """Prepares a game for a public replay viewer. The fields of these structs are public."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -48,10 +49,11 @@ def public(record: GameRecord) -> GameRecord:
     return replace(record, rounds=tuple(rounds))
 
 
-def shown_rounds(record: GameRecord) -> list[ShownRound]:
+def shown_rounds(record: GameRecord, earlier: Sequence[GameRecord] = ()) -> list[ShownRound]:
+    """`earlier` has the games of its match before it, which the judge reads as a player could."""
     from arena.analysis.review.commentary import commentary  # NumPy is slow to import.
 
-    said = commentary(record)
+    said = commentary([*earlier, record])
     return [_shown(*pair, record) for pair in zip(record.rounds, said, strict=True)]
 
 

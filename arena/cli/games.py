@@ -81,8 +81,8 @@ def replay(game: str) -> None:
       arena replay 17
       arena replay games.jsonl:17
     """
-    record = sources.match_up_to(game, options.database)[-1]
-    story.tell(record, sources.competition_of(game, options.database))
+    match = sources.match_up_to(game, options.database)
+    story.tell(match, sources.competition_of(game, options.database))
 
 
 @click.command()

@@ -19,8 +19,9 @@ _FACES = "⚀⚁⚂⚃⚄⚅"
 _WIDEST_NAME = 24
 
 
-def tell(record: GameRecord, competition: str | None) -> None:
-    """Tell a game. One from a file has no `competition`, but may have a tournament's number."""
+def tell(match: Sequence[GameRecord], competition: str | None) -> None:
+    """Tell the last game. A file's has no `competition`, but may have a tournament's number."""
+    *earlier, record = match
     competition = competition or (f"tournament {record.tournament}" if record.tournament else None)
     where = f" of {competition}" if competition else ""
     output.say(
@@ -28,7 +29,7 @@ def tell(record: GameRecord, competition: str | None) -> None:
         f"deal {record.deal}, {describe_rules(record.rules)}"
     )
     story = Story(record.bots, record.rules.dice)
-    for finished, shown in zip(record.rounds, shown_rounds(record), strict=True):
+    for finished, shown in zip(record.rounds, shown_rounds(record, earlier), strict=True):
         story.whole_round(finished, shown)
     story.ending(record.places)
 

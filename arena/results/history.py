@@ -66,10 +66,11 @@ class History:
         self._competitions: dict[int, Competition] = {}
         self._entrants: dict[int, dict[int, Entrant]] = {}
 
-    def match_up_to(self, game_id: int) -> list[GameRecord]:
-        """Give that game, after the earlier ones of its match."""
+    def match_up_to(self, game_id: int, most: int | None = None) -> list[GameRecord]:
+        """Give that game, after the earlier ones of its match: all, or `most` games in all."""
         stored = games.of(self._tx, games.match_with(self._tx, game_id))
-        return [self.record(game) for game in stored if game.id <= game_id]
+        up_to = [game for game in stored if game.id <= game_id]
+        return [self.record(game) for game in up_to[-(most or 0) :]]
 
     def game(self, game_id: int) -> GameRecord:
         stored = games.of(self._tx, games.match_with(self._tx, game_id))

@@ -1,5 +1,7 @@
 """Reviews of a bot's stored games."""
 
+from msgspec.structs import replace
+
 from arena.analysis.review.findings import Review
 from arena.results.history import History, Sample
 
@@ -11,8 +13,14 @@ GLANCE_WORST = 3
 def review_of(history: History, sample: Sample, worst: int, moves: int | None = None) -> Review:
     from arena.analysis.review.summary import review  # NumPy is slow to import.
 
-    bot, games = sample.bot, history.games_in(sample)
-    return review(bot.name, games, worst=worst, version=bot.number, enough_moves=moves)
+    return review(
+        sample.bot.name,
+        history.games_in(replace(sample, most=None)),  # The judge reads a match from its start.
+        worst=worst,
+        version=sample.bot.number,
+        enough_games=sample.most,
+        enough_moves=moves,
+    )
 
 
 def glance_at(history: History, sample: Sample) -> Review | None:

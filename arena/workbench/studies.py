@@ -37,7 +37,7 @@ def review_in_file(word: str, path: str, worst: int, most: int | None) -> Review
     ]
     if not its:
         raise UsageError(f"{word!r} has no game in {path}", f"leave out the version, {version}.")
-    return review(name, its[-(most or 0) :], worst=worst, version=version)
+    return review(name, reversed(its), worst=worst, version=version, enough_games=most)
 
 
 def review_in_database(

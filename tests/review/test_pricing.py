@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from arena import lab
 from arena.analysis.replay import shown_rounds
-from arena.analysis.review import caveats, winning
+from arena.analysis.review import caveats, memory, winning
 from arena.analysis.review.pricing import priced_moves
 from arena.analysis.review.reasons import kind_of, reason_for
 from arena.analysis.review.summary import review
@@ -49,7 +49,7 @@ def staged(hands, *moves, **options):
 
 
 def last_priced(record, seat):
-    return list(priced_moves(record, seat))[-1]
+    return list(priced_moves(memory.last_of([record]), seat))[-1]
 
 
 def test_a_dudo_of_a_bid_that_its_own_hand_makes_good():
@@ -85,7 +85,7 @@ def test_a_calza_that_cannot_be_right():
 def test_the_hidden_dice_change_no_price(last):
     def price(hidden):
         record = staged([hidden, (1, 4, 5), hidden], Bid(3, 5), last, calza=True)
-        move = next(priced_moves(record, 1))
+        move = next(priced_moves(memory.last_of([record]), 1))
         return move.played, move.better, move.cost
 
     assert price((5, 5, 5)) == price((2, 3, 6))
@@ -102,17 +102,37 @@ def test_luck_is_marked_for_both_sides_of_an_unlikely_call():
 
 def test_planted_blunders_come_out_on_top():
     games = lab.play_match([blunderer(0.05), lab.load("reader")], 30, seed=1)
-    found = review(games[0].bots[0], games, worst=8)
+    found = review(games[0].bots[0], games[::-1], worst=8)
     for move in found.worst:
         played = games[move.game - 1].rounds[move.round]
         assert [*played.bids, played.end][move.move].say == PLANTED
     assert len(found.worst) == 8
 
 
+def test_it_reads_an_opponent_from_the_earlier_games_of_the_match(monkeypatch):
+    def risk_of_a_dudo(shown_before):
+        games = [staged([hand] * 2, Bid(3, 6), Dudo()) for hand in shown_before]
+        games.append(staged([(6, 6, 6, 2, 3), (6, 2, 3, 4, 5)], Bid(3, 6), Dudo()))
+        match = [
+            replace(game, game=at, rounds=tuple(replace(one, game=at) for one in game.rounds))
+            for at, game in enumerate(games)
+        ]
+        (move,) = priced_moves(memory.last_of(match), 1)
+        (same,) = priced_moves(next(memory.latest_first(match[::-1])), 1)
+        assert same.played == move.played
+        return move.played.risk
+
+    honest, lying = [(6, 6, 6, 1, 2)] * 9, [(2, 2, 3, 4, 5)] * 9
+    stranger = risk_of_a_dudo([])
+    assert risk_of_a_dudo(lying) < stranger < risk_of_a_dudo(honest)
+    monkeypatch.setattr(memory, "REMEMBERED_GAMES", 9)
+    assert risk_of_a_dudo(lying) == stranger
+
+
 def test_mean_cost_puts_the_samples_in_order():
     names = ["champion", "odds", "cautious", "random"]
     games = lab.play_match([lab.load(name) for name in names], 10, seed=1)
-    costs = [review(name, games, worst=0).mean_cost for name in names]
+    costs = [review(name, games[::-1], worst=0).mean_cost for name in names]
     assert costs == sorted(costs)
 
 

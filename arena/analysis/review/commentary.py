@@ -1,14 +1,16 @@
 """What a replay says of a game: who stood to win, and which moves were mistakes, or luck."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from arena.analysis.review import winning
 from arena.analysis.review.findings import Mark, points
+from arena.analysis.review.memory import last_of
 from arena.analysis.review.pricing import Priced, priced_moves
 from arena.analysis.review.reasons import reason_for
 from arena.perudo import words
 from arena.perudo.moves import DudoEnd, ForfeitEnd, Round
-from arena.recorded.views import is_sound
 from arena.records import GameRecord
 
 _UPSET = 0.25  # What has at most this chance, and happens, is luck.
@@ -22,13 +24,14 @@ class Commentary(Struct, frozen=True):
     marks: list[Mark] = []
 
 
-def commentary(record: GameRecord) -> list[Commentary]:
-    """Comment on each round. A stored game that was tampered with can be shown, but not judged."""
-    if not is_sound(record):
+def commentary(match: Sequence[GameRecord]) -> list[Commentary]:
+    """Comment on each round of the last game, which comes after the earlier ones of its match."""
+    game, record = last_of(match), match[-1]
+    if not game.known:  # A stored game that was tampered with can be shown, but not judged.
         return [Commentary() for _ in record.rounds]
     moves: list[dict[int, Priced]] = [{} for _ in record.rounds]
     for seat in range(len(record.bots)):
-        for move in priced_moves(record, seat):
+        for move in priced_moves(game, seat):
             moves[move.view.round][len(move.view.bids)] = move
     chances = [_chances(one, record) for one in record.rounds]
     chances.append([float(place == 1) for place in record.places])

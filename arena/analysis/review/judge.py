@@ -1,17 +1,18 @@
 """Asks the champion's network about a seat's moves. It is shown the seat's views and no more."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from itertools import islice
 
 import numpy as np
 from msgspec import Struct
 
 from arena.analysis.review.champion import WEIGHTS, features, habits, network
+from arena.analysis.review.memory import InMatch
 from arena.bot import View
 from arena.perudo.bidding import chance
 from arena.perudo.moves import Bid, Calza, Dudo, Move
 from arena.recorded.views import decisions
-from arena.records import GameRecord
 
 _AT_ONCE = 256
 
@@ -30,12 +31,8 @@ class Judged(Struct, frozen=True):
     sound: list[Prospect]  # the moves that the champion would consider
 
 
-def judged_moves(record: GameRecord, seat: int) -> Iterator[Judged]:
-    """Judge each of a seat's moves. Opponents are read from this game alone.
-
-    So a move has the same price wherever it is shown, whatever other games are at hand.
-    """
-    turns = _described(record, seat)
+def judged_moves(game: InMatch, seat: int) -> Iterator[Judged]:
+    turns = _described(game, seat)
     while batch := list(islice(turns, _AT_ONCE)):
         views, moves, choices = zip(*batch, strict=True)
         choice = network.Choice(
@@ -60,9 +57,10 @@ def judged_moves(record: GameRecord, seat: int) -> Iterator[Judged]:
             yield Judged(view, played, options)
 
 
-def _described(record: GameRecord, seat: int) -> Iterator[tuple[View, Move, "network.Choice"]]:
-    by_seat = [habits.Habits() for _ in record.bots]
-    for view, move, _ in decisions(record, seat):
+def _described(game: InMatch, seat: int) -> Iterator[tuple[View, Move, "network.Choice"]]:
+    assert game.known
+    by_seat = deepcopy(game.known)
+    for view, move, _ in decisions(game.record, seat):
         for past in view.finished:
             habits.learn(by_seat, past)
         if move is not None:

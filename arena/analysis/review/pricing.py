@@ -8,10 +8,10 @@ from msgspec import Struct
 
 from arena.analysis.review import winning
 from arena.analysis.review.judge import Judged, Prospect, judged_moves
+from arena.analysis.review.memory import InMatch
 from arena.bot import View
 from arena.perudo.moves import Calza
 from arena.perudo.rules import Rules
-from arena.records import GameRecord
 
 # A mistake passes both: the judge can't tell closer risks apart, and a lost game has no mistakes.
 _CLEAR_RISK, _CLEAR_COST = 0.15, 0.01
@@ -37,8 +37,8 @@ class Priced(Struct, frozen=True):
     is_mistake: bool
 
 
-def priced_moves(record: GameRecord, seat: int) -> Iterator[Priced]:
-    return map(_priced, judged_moves(record, seat))
+def priced_moves(game: InMatch, seat: int) -> Iterator[Priced]:
+    return map(_priced, judged_moves(game, seat))
 
 
 def _priced(judged: Judged) -> Priced:

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from arena.analysis.review.caveats import caveats
 from arena.analysis.review.findings import Choice, CostlyMove, Kind, Review, Totals
+from arena.analysis.review.memory import latest_first
 from arena.analysis.review.pricing import Priced, priced_moves
 from arena.analysis.review.reasons import kind_of, reason_for
 from arena.perudo.moves import Bid, Dudo, Move, PlacedBid
-from arena.recorded.views import is_sound
 from arena.records import GameRecord
 
 
@@ -19,14 +19,16 @@ def review(
     *,
     worst: int,
     version: int | None = None,
+    enough_games: int | None = None,
     enough_moves: int | None = None,
 ) -> Review:
-    """Price a bot's moves, and keep the `worst`. No game is begun once there are `enough_moves`."""
+    """Price a bot's moves in games that come latest first, and keep the `worst`."""
     by_dice: dict[int, Totals] = defaultdict(Totals)
     costliest: list[CostlyMove] = []
     unsure: dict[str, None] = {}
     played = forfeits = moves = mistakes = 0
-    for game in games:
+    for in_match in latest_first(games):
+        game = in_match.record
         seats = [
             seat
             for seat, seated in enumerate(game.bots)
@@ -34,20 +36,20 @@ def review(
         ]
         if not seats:
             continue
-        if not is_sound(game):
+        if not in_match.known:
             unsure["Games that break the rules were left out. `arena verify` names them."] = None
             continue
         played += 1
         forfeits += sum(bool(one.end.fault) and one.end.seat in seats for one in game.rounds)
         unsure |= dict.fromkeys(caveats(game.rules, len(game.bots)))
-        for move in (move for seat in seats for move in priced_moves(game, seat)):
+        for move in (move for seat in seats for move in priced_moves(in_match, seat)):
             moves += 1
             mistakes += move.is_mistake
             _add(by_dice[len(move.view.dice)], move)
             if move.cost and (len(costliest) < worst or (worst and move.cost > costliest[-1].cost)):
                 found = [*costliest, _costly(game.id, move)]
                 costliest = heapq.nlargest(worst, found, key=lambda one: one.cost)
-        if enough_moves and moves >= enough_moves:
+        if played == enough_games or (enough_moves and moves >= enough_moves):
             break
     by_kind: Counter[Kind] = Counter()
     for part in by_dice.values():
