@@ -3,7 +3,6 @@
 import contextlib
 import glob
 import math
-import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -25,6 +24,7 @@ from arena.records import GameRecord
 from arena.results.choose import WhichLadder, choose
 from arena.results.leaderboard import Leaderboard, leaderboard
 from arena.results.ratings import catch_up_after_migration
+from arena.settings import environment
 from arena.settings.file import read_settings
 from arena.settings.model import DECLARATIONS, Settings, checked, overridden
 from arena.store.database import Database, NoDatabaseError
@@ -125,10 +125,7 @@ def sandboxed() -> bool:
     if click.get_current_context().meta.get("arena.no_sandbox"):
         return False
     # Not `envvar`: click 8.2 takes any value of a flag's variable for yes, even "0".
-    word = os.environ.get("ARENA_NO_SANDBOX", "").strip().casefold()
-    if word not in ("", "0", "false", "no", "off", "1", "true", "yes", "on"):
-        raise UsageError(f"ARENA_NO_SANDBOX cannot be {word!r}", "use 1, or unset it.")
-    return word not in ("1", "true", "yes", "on")
+    return environment.sandboxed()
 
 
 def tournament_option(default: str = "the latest") -> Callable[[Command], Command]:

@@ -1,8 +1,11 @@
 """A game as the replay viewer takes it."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from arena.analysis.replay import ShownRound, shown_rounds
+from arena.analysis.review import REMEMBERED_GAMES
 from arena.perudo.options import describe_rules
 from arena.records import GameRecord
 from arena.results.history import History
@@ -23,15 +26,17 @@ class Replay(Struct, frozen=True):
 
 
 def replay_of(history: History, game: int) -> Replay:
-    return replay_from(history.game(game), history.origin_of(game))
+    return replay_from(history.match_up_to(game, REMEMBERED_GAMES), history.origin_of(game))
 
 
-def replay_from(record: GameRecord, origin: Origin) -> Replay:
+def replay_from(match: Sequence[GameRecord], origin: Origin) -> Replay:
+    """Prepare the last of these games, which comes after earlier ones of its match."""
+    *earlier, record = match
     return Replay(
         *(record.id, record.tournament, describe_rules(record.rules)),
         bots=record.bots,
         versions=record.versions,
         places=record.places,
-        rounds=shown_rounds(record),
+        rounds=shown_rounds(record, earlier),
         competition=origin,
     )

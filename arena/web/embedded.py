@@ -25,7 +25,7 @@ _FRAME = (
 
 
 def embedded_replay(record: GameRecord) -> str:
-    game = replay_from(record, Origin(" v. ".join(record.bots), None, None))
+    game = replay_from([record], Origin(" v. ".join(record.bots), None, None))
     page = _renderer().render("embedded", game=game, yours=[])
     return _FRAME.format(id=record.id, page=escape(_ASSET.sub(_inlined, page)))
 

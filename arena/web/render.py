@@ -40,13 +40,11 @@ class Renderer:
             "moment": lambda at: f"{at[:10]} {at[11:16]} UTC",
             "counted": text.counted,
             "chance": text.chance,
-            "odds": words.odds,
             "round_name": words.round_name,
             "builtins": msgspec.to_builtins,
             "listed": text.listed,
             "line": text.one_line,
             "lines": text.lines,
-            "claim": lambda call: words.bid(call.quantity, call.face),
             "rules": describe_rules,
         }
 

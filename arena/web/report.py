@@ -16,10 +16,10 @@ from arena.records import GameRecord
 from arena.results import course, profile
 from arena.results.history import History
 from arena.results.leaderboard import leaderboard
-from arena.results.replays import Replay, replay_from, replay_of
+from arena.results.replays import replay_from
 from arena.results.saved import SavedGames
 from arena.store import entrants, public
-from arena.store.competitions import Competition
+from arena.store.competitions import Competition, Origin
 from arena.store.database import Transaction
 from arena.web.links import DiskLinks
 from arena.web.render import STATIC, Renderer
@@ -77,7 +77,7 @@ def write_saved_report(saved: SavedGames, folder: Path, replays: int) -> Path:
         write(links.bot(bot.name), "saved_bot", saved=saved, bot=bot, games=picks[bot.name])
     for at, game in enumerate(saved.games):
         if game.id in chosen:
-            write.replay(replay_from(game, saved.origin), saved.match_up_to(at))
+            write.replay(saved.match_up_to(at), saved.origin)
     return folder / links.home
 
 
@@ -123,11 +123,12 @@ class _Writer:
         history = History(tx)
         for game in games:
             yours = private.seats_in(tx, owner, game)
-            self.replay(replay_of(history, game), history.match_up_to(game), yours)
+            self.replay(history.match_up_to(game), history.origin_of(game), yours)
 
     def replay(
-        self, game: Replay, match: Iterable[GameRecord], yours: Sequence[object] = ()
+        self, match: Sequence[GameRecord], origin: Origin, yours: Sequence[object] = ()
     ) -> None:
+        game = replay_from(match, origin)
         self(self._links.game(game.id), "game", game=game, yours=yours)
         write_games(self._folder / self._links.download(game.id), map(replay.public, match))
 

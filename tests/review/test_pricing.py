@@ -2,6 +2,7 @@
 
 import random
 from itertools import product
+from statistics import fmean
 
 import pytest
 from hypothesis import given, settings
@@ -19,6 +20,7 @@ from arena.perudo.game import Game
 from arena.perudo.options import OPTIONS
 from arena.records import record_of_play
 from benchmarks.review import PLANTED, blunderer
+from tests.support import ROOT
 from training import courses
 
 
@@ -109,24 +111,24 @@ def test_planted_blunders_come_out_on_top():
     assert len(found.worst) == 8
 
 
-def test_it_reads_an_opponent_from_the_earlier_games_of_the_match(monkeypatch):
-    def risk_of_a_dudo(shown_before):
-        games = [staged([hand] * 2, Bid(3, 6), Dudo()) for hand in shown_before]
-        games.append(staged([(6, 6, 6, 2, 3), (6, 2, 3, 4, 5)], Bid(3, 6), Dudo()))
-        match = [
-            replace(game, game=at, rounds=tuple(replace(one, game=at) for one in game.rounds))
-            for at, game in enumerate(games)
-        ]
-        (move,) = priced_moves(memory.last_of(match), 1)
-        (same,) = priced_moves(next(memory.latest_first(match[::-1])), 1)
-        assert same.played == move.played
-        return move.played.risk
+def test_it_sees_through_a_liar_from_the_earlier_games_of_the_match(monkeypatch):
+    match = lab.play_match([lab.load("odds"), lab.load(ROOT / "training/held_out/liar.py")], seed=1)
 
-    honest, lying = [(6, 6, 6, 1, 2)] * 9, [(2, 2, 3, 4, 5)] * 9
-    stranger = risk_of_a_dudo([])
-    assert risk_of_a_dudo(lying) < stranger < risk_of_a_dudo(honest)
-    monkeypatch.setattr(memory, "REMEMBERED_GAMES", 9)
-    assert risk_of_a_dudo(lying) == stranger
+    def errors_on_dudos(games):
+        return [
+            (move.played.risk - (game.record.rounds[move.view.round].end.loser == 0)) ** 2
+            for game in games
+            for move in priced_moves(game, 0)
+            if move.played.move == Dudo()
+        ]
+
+    knowing = errors_on_dudos(memory.latest_first(match[::-1]))
+    up_to = (memory.last_of(match[:end]) for end in range(len(match), 0, -1))
+    assert errors_on_dudos(up_to) == knowing
+    afresh = errors_on_dudos(memory.last_of([game]) for game in match[::-1])
+    assert fmean(knowing) < 0.9 * fmean(afresh)
+    monkeypatch.setattr(memory, "REMEMBERED_GAMES", 1)
+    assert errors_on_dudos(memory.latest_first(match[::-1])) == afresh
 
 
 def test_mean_cost_puts_the_samples_in_order():
