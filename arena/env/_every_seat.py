@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
-from pettingzoo.utils import OrderEnforcingWrapper
+from pettingzoo.utils.wrappers.order_enforcing import OrderEnforcingWrapper
 
 from arena.bot import Rules, View, encoding
 from arena.env._table import Score, Table, Terms
@@ -32,7 +32,7 @@ class EverySeat(AECEnv[str, Any, Any]):
         self.observation_spaces = {
             agent: spaces.Dict(
                 observation=terms.observation_space(),
-                action_mask=spaces.Box(0, 1, (int(terms.action_space().n),), np.int8),
+                action_mask=spaces.Box(0, 1, (terms.actions,), np.int8),
             )
             for agent in self.possible_agents
         }

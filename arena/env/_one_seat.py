@@ -79,6 +79,10 @@ class OneSeat(gymnasium.Env[Observation, np.int64]):
             raise ResetNeeded("No game is under way; call reset first.")
         return self._table.view(self._seat)
 
+    def close(self) -> None:
+        """Let go of the opponents, and so of the processes of any that are not in Python."""
+        self._table, self._seated = None, []
+
     def _load_opponents(self) -> list[lab.Strategy]:
         return [each if callable(each) else lab.load(each) for each in self._opponents]
 

@@ -34,11 +34,15 @@ class Terms:
         if self.score not in get_args(Score):
             raise ValueError(f"score is 'places' or 'wins', not {self.score!r}.")
 
-    def observation_space(self) -> spaces.Box:
+    @property
+    def actions(self) -> int:
+        return encoding.action_count(self.players, self.rules)
+
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0, 1, (encoding.OBSERVATION_SIZE,), np.float32)
 
-    def action_space(self) -> "spaces.Discrete[np.int64]":
-        return spaces.Discrete(encoding.action_count(self.players, self.rules))
+    def action_space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(self.actions)
 
     def reward(self, place: int) -> float:
         """Give 1 for a win, and so much for the other places that a game's rewards sum to 0."""
@@ -57,6 +61,7 @@ class Table:
             greeting(terms.rules, seat, terms.players, games) for seat in range(terms.players)
         ]
         self._seats = [Seat(hello) for hello in self._hellos]
+        self._view: View | None = None
         self._begin(0)
 
     def next_game(self) -> None:
@@ -89,8 +94,7 @@ class Table:
 
     def act(self, action: Any) -> None:
         """Make the move with this index. A masked one forfeits, as an illegal move does."""
-        count = encoding.action_count(self._terms.players, self._terms.rules)
-        index = np.asarray(action)
+        index, count = np.asarray(action), self._terms.actions
         if index.shape or index.dtype.kind not in "iu" or not 0 <= index < count:
             raise ValueError(f"An action is a whole number from 0 to {count - 1}, not {action!r}.")
         try:
@@ -109,7 +113,7 @@ class Table:
     def _begin(self, number: int) -> None:
         deal = KeyedDeal(self._chance.bytes(16))
         self.game = Game(self._terms.rules, self._terms.players, deal, number)
-        self._view: View | None = None
+        self._view = None
 
     def _moved(self, finished: Round | None) -> None:
         self._view = None

@@ -31,7 +31,8 @@ def first_legal(mask):
     return mask.argmax()
 
 
-@pytest.mark.filterwarnings("error")
+# Older versions warn of a dict that holds the mask, though their own board games give one.
+@pytest.mark.filterwarnings("error", "ignore:Observation (space for each|is not a NumPy)")
 @pytest.mark.parametrize(("players", "rules"), TABLES)
 def test_pettingzoos_own_tests(rl, players, rules):
     from pettingzoo.test import api_test, seed_test

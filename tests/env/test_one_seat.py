@@ -5,12 +5,13 @@ import random
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from arena import lab
 from arena.bot import IllegalMoveError, encoding
 from arena.perudo.deal import KeyedDeal
-from tests.support import on_turn, play, write_bot
+from tests.support import ROOT, need, on_turn, play, write_bot
 
 SHORT = lab.rules(dice=2)
 
@@ -112,6 +113,17 @@ def test_opponents_remember_for_a_match_and_share_nothing(rl, capsys):
     env.reset()  # and leave that game unfinished
     capsys.readouterr()
     assert game_and_games_heard_of() == "0 0"
+
+
+@pytest.mark.slow
+def test_an_opponent_in_another_language_plays_by_the_seed_until_it_is_closed(rl, sandbox):
+    need("node")
+    before = set(psutil.Process().children())
+    env = rl.against(ROOT / "sample_bots/starters/starter.js")
+    assert episode(env, seed=1)[0] == episode(env, seed=1)[0]
+    assert set(psutil.Process().children()) > before
+    env.close()
+    assert set(psutil.Process().children()) == before
 
 
 def test_opponents_draw_from_the_seed_and_leave_the_trainers_generators_alone(rl):
