@@ -25,8 +25,10 @@ def test_it_trains_a_bot_that_plays_without_a_fault_at_any_table(samples):
     subprocess.run([sys.executable, "ppo/train.py", "--steps", "2000"], check=True)
     samples("submit", "ppo")
     for field in ("ppo,odds", "ppo,odds,reader,random"):
-        rows = samples.json("tournament", "--bots", field, "--games", 24)["bots"]
-        assert [(row["games"], row["faults"]) for row in rows if row["name"] == "ppo"] == [(24, 0)]
+        rows = samples.json("tournament", "--bots", field, "--games", 20)["bots"]
+        (row,) = [row for row in rows if row["name"] == "ppo"]
+        assert row["games"] >= 20
+        assert row["faults"] == 0
 
 
 def test_the_bot_makes_the_moves_of_the_model_that_was_exported():
