@@ -10,6 +10,7 @@ from arena.analysis import copies
 from arena.analysis.collusion.findings import Favour, Pair, Report, Worth
 from arena.analysis.review.findings import CostlyMove, Mark, Review, Totals
 from arena.analysis.style import Stats, Style
+from arena.bot import encoding
 from arena.classroom import grades, roster, sources
 from arena.cli.app import arena as command_line
 from arena.perudo.rules import Rules
@@ -61,6 +62,7 @@ def test_every_command_and_flag(name):
         ("reference.md", GameRecord.__struct_fields__),
         ("writing-a-bot.md python.md", arena.bot.__all__),
         ("python.md", arena.lab.__all__),
+        ("learning.md", encoding.__all__),
         ("python.md", [name for name in dir(arena.bot.State) if name[0] != "_"]),
         ("reference.md", Comparison.__struct_fields__ + DryRun.__struct_fields__),
         ("reference.md", Stats.__struct_fields__ + Style.__struct_fields__),
