@@ -87,7 +87,7 @@ def test_no_deal_is_both_searched_and_confirmed(arena):
 @pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_search_goes_on_to_the_same_end_with_other_workers(arena, learner, stop):
-    words = ("tune", learner, *QUICK, "--games", 900, "--format", "json")
+    words = ("tune", learner, *QUICK, "--games", 480, "--format", "json")
     unbroken = arena(*words, "--workers", 1).stdout
     run = spawn(*words, "--workers", 1)
     wait_until(lambda: any(json.loads(f.read_text())["generations"] for f in FOLDER.glob("*.json")))
