@@ -20,6 +20,7 @@ from benchmarks import (
     rig,
     simulations,
     speed,
+    tuning,
 )
 
 BENCHMARKS = {
@@ -47,6 +48,7 @@ BENCHMARKS = {
         *(collusion.tuning_pairs, collusion.collusion_time),
         *(review.review_order, review.planted_blunders, review.forecasts, review.review_speed),
         *(copies.planted_copies, copies.innocent_pairs),
+        *(tuning.tuning_gain, tuning.tuning_luck),
     )
 }
 

@@ -32,6 +32,7 @@ from arena.cli import (
     sources,
     stats,
     tournament,
+    tune,
     workbench,
 )
 from arena.cli.options import common
@@ -109,7 +110,7 @@ for _command in (
     ),
     *(games.games, games.replay, games.logs, games.export),
     *(results.verify, collusion.collusion, results.disqualify, doctor.doctor),
-    *(workbench.new, workbench.check, play.play, compare.compare, debug.debug),
+    *(workbench.new, workbench.check, play.play, compare.compare, tune.tune, debug.debug),
     *(stats.stats, stats.review),
     *(contest.serve, contest.ladder, contest.report, backup.backup),
     *(entrants.token, roster.roster, roster.import_, entrants.uploads),

@@ -59,6 +59,7 @@ _VERDICTS = {
     metavar="N",
     help="Play this many, with no early stop, to measure the gap.",
 )
+@options.param_option("Change a param of NEW.")
 @options.setting_flags("match_games", "seed", "workers", seed="Fixes the dice.  [default: random]")
 @options.save_option
 @options.config_option
@@ -73,6 +74,7 @@ def compare(
     margin: float,
     max_games: int,
     games: int | None,
+    params: dict[str, float],
     save: Path | None,
     config: Path | None,
     form: str,
@@ -96,7 +98,7 @@ def compare(
         raise UsageError("Give --games for a fixed run or --max-games for a limit, but not both.")
     settings = options.bench_settings(config, flags)
     opponents = [word.strip() for word in text.comma_separated(",".join(field))] if field else []
-    bots = options.finder(settings).find_all([new, old, *opponents])
+    bots = options.finder(settings).find_all([new, old, *opponents], params)
     rule = StoppingRule(error=error / 100, margin=margin / 100, max_games=max_games, games=games)
     comparer = Comparer(bots, settings, rule)
     so_far = _SoFar()
