@@ -7,6 +7,7 @@ from rich.text import Text
 
 from arena import text
 from arena.analysis.replay import ShownRound, shown_rounds
+from arena.analysis.review.caveats import caveats
 from arena.analysis.review.findings import Mark
 from arena.cli import output
 from arena.perudo import words
@@ -32,6 +33,8 @@ def tell(match: Sequence[GameRecord], competition: str | None) -> None:
     for finished, shown in zip(record.rounds, shown_rounds(record, earlier), strict=True):
         story.whole_round(finished, shown)
     story.ending(record.places)
+    for caveat in caveats(record.rules, len(record.bots)):
+        output.note(caveat)
 
 
 class Story:

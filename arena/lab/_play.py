@@ -47,6 +47,8 @@ def play_match(
     A `seed` fixes the dice and what `random` and `numpy.random` give the bots. Exceptions are not
     caught.
     """
+    if not isinstance(rules, Rules):
+        raise TypeError(f'Give rules as lab.rules("calza") makes them, not as {rules!r}.')
     seed = random.getrandbits(64) if seed is None else seed
     players = [
         _FunctionPlayer(bot, greeting(rules, seat, len(bots), games, _MOVE_SECONDS))

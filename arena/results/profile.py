@@ -1,6 +1,6 @@
 """All that anyone may know of one bot. The fields of these are public."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, zip_longest
 from typing import Literal, TypeVar
 
@@ -163,9 +163,16 @@ def game_page(
 
 
 def highlights(
-    history: History, competition: Competition, bots: Mapping[str, int], most: int
+    history: History,
+    competition: Competition,
+    bots: Mapping[str, int],
+    most: int,
+    taken: Iterable[int] = (),
 ) -> dict[str, list[GameLine]]:
-    """Pick up to `most` games for these versions, by name: a win for each, a loss, and so on."""
+    """Pick games for these versions, by name: a win for each, a loss, and so on.
+
+    With those that are `taken` already, they come to `most` at most.
+    """
     picks = {}
     for name, version in bots.items():
         latest = history.appearances(name, version=version, competition=competition)
@@ -173,12 +180,17 @@ def highlights(
         won, lost = ([one for one in counted if one.won == win] for win in (True, False))
         pairs = islice(zip_longest(won, lost), paging.PAGE // 2)
         picks[name] = [one for pair in pairs for one in pair if one]
-    in_turn = (one.game.id for turn in zip_longest(*picks.values()) for one in turn if one)
-    chosen = set(list(dict.fromkeys(in_turn))[:most])
+    chosen = in_turn(([one.game.id for one in its] for its in picks.values()), most, taken)
     return {
         name: [_line(history, one) for one in its if one.game.id in chosen]
         for name, its in picks.items()
     }
+
+
+def in_turn(lists: Iterable[Iterable[int]], most: int, taken: Iterable[int] = ()) -> set[int]:
+    """Add a game from each list in turn to those that are `taken`, until there are `most`."""
+    games = (game for turn in zip_longest(*lists) for game in turn if game is not None)
+    return set(islice(dict.fromkeys([*taken, *games]), most))
 
 
 def _find(tx: Transaction, name: str) -> tuple[bots.Bot, Version | None]:

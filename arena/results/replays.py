@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from arena.analysis.replay import ShownRound, shown_rounds
 from arena.analysis.review import REMEMBERED_GAMES
+from arena.analysis.review.caveats import caveats
 from arena.perudo.options import describe_rules
 from arena.records import GameRecord
 from arena.results.history import History
@@ -23,6 +24,7 @@ class Replay(Struct, frozen=True):
     places: tuple[int, ...]
     rounds: list[ShownRound]
     competition: Origin
+    caveats: list[str]  # on its marks
 
 
 def replay_of(history: History, game: int) -> Replay:
@@ -39,4 +41,5 @@ def replay_from(match: Sequence[GameRecord], origin: Origin) -> Replay:
         places=record.places,
         rounds=shown_rounds(record, earlier),
         competition=origin,
+        caveats=caveats(record.rules, len(record.bots)),
     )

@@ -1,7 +1,7 @@
 """What a file of games says, with no database behind it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from msgspec import Struct
@@ -14,7 +14,7 @@ from arena.perudo.options import describe_rules
 from arena.rating.estimate import Ranked
 from arena.rating.tally import Outcome
 from arena.records import GameRecord, follows
-from arena.results.profile import GameLine
+from arena.results.profile import GameLine, in_turn
 from arena.results.reviews import GLANCE_MOVES, GLANCE_WORST
 from arena.store.competitions import Origin
 
@@ -27,22 +27,19 @@ class SavedBot(Struct, frozen=True):
 
 
 class SavedGames:
-    """Holds a file's games, in which an id means one game and a name means one version."""
+    """Holds a file's games, whose ids differ, and names the bots so that a name means one version."""
 
     def __init__(self, title: str, records: Sequence[GameRecord]) -> None:
         self.origin = Origin(title, None, None)
-        ids = {record.id for record in records}
-        self.renumbered = len(ids) < len(records) or min(ids) < 1
         seated = {pair for one in records for pair in zip(one.bots, one.versions, strict=True)}
         versions = Counter(name for name, _ in seated)
         labels = {(name, at): name + f"@{at}" * (versions[name] > 1) for name, at in seated}
         self.games = [
             replace(
                 record,
-                id=line if self.renumbered else record.id,
                 bots=tuple(labels[pair] for pair in zip(record.bots, record.versions, strict=True)),
             )
-            for line, record in enumerate(records, 1)
+            for record in records
         ]
         self.rules = [
             describe_rules(rules) for rules in dict.fromkeys(one.rules for one in records)
@@ -78,15 +75,16 @@ class SavedGames:
             found.append(SavedBot(name, row, study(name, games), glance))
         return found
 
-    def highlights(self, names: Sequence[str], most: int) -> dict[str, list[GameLine]]:
-        """Pick up to `most` games, by bot: a win for each of these, then a loss, and so on."""
+    def highlights(
+        self, names: Sequence[str], most: int, taken: Iterable[int]
+    ) -> dict[str, list[GameLine]]:
+        """Pick games by bot, as `profile.highlights` does."""
         picks = {}
         for name in names:
             lines = [self._line(game, name) for game in self._by_bot[name]]
             won, lost = ([one for one in lines if (one.place == 1) == win] for win in (True, False))
             picks[name] = [one for pair in zip_longest(won, lost) for one in pair if one]
-        in_turn = (one.id for turn in zip_longest(*picks.values()) for one in turn if one)
-        chosen = set(list(dict.fromkeys(in_turn))[:most])
+        chosen = in_turn(([one.id for one in its] for its in picks.values()), most, taken)
         return {name: [one for one in lines if one.id in chosen] for name, lines in picks.items()}
 
     def match_up_to(self, at: int) -> list[GameRecord]:

@@ -2,10 +2,10 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
 from pathlib import Path
 
 from arena.analysis import replay
+from arena.analysis.review.findings import Review
 from arena.classroom.feedback import feedback
 from arena.classroom.folders import new_folder, require_empty
 from arena.classroom.grades import Grade
@@ -40,9 +40,10 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
         for at, tie in enumerate(stage.ties, 1)
     ]
     # Up to half the replays are the bracket's: a game from each tie in turn, from the final back.
-    in_turn = zip_longest(*(games for *_, games in ties))
-    chosen = set(islice((game.id for turn in in_turn for game in turn if game), replays // 2))
-    picks = profile.highlights(history, board.competition, versions, replays - len(chosen))
+    chosen = profile.in_turn(([game.id for game in games] for *_, games in ties), replays // 2)
+    bots = {name: profile.profile(tx, name, competition) for name in versions}
+    chosen = _with_costly_moves(chosen, (bot.review for bot in bots.values()), replays)
+    picks = profile.highlights(history, board.competition, versions, replays, chosen)
     chosen |= {line.id for lines in picks.values() for line in lines}
     links = DiskLinks({name: at for at, name in enumerate(versions, 1)}, chosen)
     write = _Writer(folder, links)
@@ -54,7 +55,7 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
         latest=None,
     )
     for name, lines in picks.items():
-        bot = profile.with_standing(profile.profile(tx, name, competition), board.standings)
+        bot = profile.with_standing(bots[name], board.standings)
         page = profile.GamePage(lines, origin=competition.origin)
         write(links.bot(name), "bot", bot=bot, page=page, logs=None)
     for stage, at, tie, games in ties:
@@ -67,8 +68,9 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
 def write_saved_report(saved: SavedGames, folder: Path, replays: int) -> Path:
     """Write the pages for a file of games, and return the front one."""
     bots = saved.bots()
-    picks = saved.highlights([bot.name for bot in bots], replays)
-    chosen = {line.id for lines in picks.values() for line in lines}
+    chosen = _with_costly_moves(set(), (bot.review for bot in bots), replays)
+    picks = saved.highlights([bot.name for bot in bots], replays, chosen)
+    chosen |= {line.id for lines in picks.values() for line in lines}
     _clear(folder)
     links = DiskLinks({bot.name: at for at, bot in enumerate(bots, 1)}, chosen)
     write = _Writer(folder, links)
@@ -131,6 +133,14 @@ class _Writer:
         game = replay_from(match, origin)
         self(self._links.game(game.id), "game", game=game, yours=yours)
         write_games(self._folder / self._links.download(game.id), map(replay.public, match))
+
+
+def _with_costly_moves(
+    chosen: set[int], reviews: Iterable[Review | None], replays: int
+) -> set[int]:
+    """Give the bots' costliest moves up to half of the replays that are left."""
+    games = ([move.game for move in review.worst] for review in reviews if review)
+    return profile.in_turn(games, (len(chosen) + replays) // 2, chosen)
 
 
 def _clear(folder: Path) -> None:

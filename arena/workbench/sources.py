@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from arena import text
 from arena.errors import ArenaError, Remedy, UsageError
@@ -55,6 +58,7 @@ def _file_and_id(word: str) -> tuple[str, int | None]:
 
 
 def read_file(path: str) -> list[GameRecord]:
+    """Read a file of games, and give each an id that means it alone."""
     try:
         games = read_games(path)
     except OSError as error:
@@ -63,7 +67,12 @@ def read_file(path: str) -> list[GameRecord]:
         raise ArenaError(str(error)) from None
     if not games:
         raise ArenaError(f"{path} holds no games", Remedy.USE_SAVED_GAMES)
-    return games
+    spare = count(max(0, *(game.id for game in games)) + 1)
+    by_id: dict[int, GameRecord] = {}
+    for game in games:
+        number = game.id if game.id > 0 and game.id not in by_id else next(spare)
+        by_id[number] = replace(game, id=number)
+    return list(by_id.values())
 
 
 def holds_games(path: Path) -> bool:

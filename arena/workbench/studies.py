@@ -30,14 +30,7 @@ def review_in_file(word: str, path: str, worst: int, most: int | None) -> Review
     from arena.analysis.review.summary import review  # NumPy is slow to import.
 
     name, version, games = _in_file(word, path)
-    its = [
-        game
-        for game in games
-        if version is None or (name, version) in zip(game.bots, game.versions, strict=True)
-    ]
-    if not its:
-        raise UsageError(f"{word!r} has no game in {path}", f"leave out the version, {version}.")
-    return review(name, reversed(its), worst=worst, version=version, enough_games=most)
+    return review(name, reversed(games), worst=worst, version=version, enough_games=most)
 
 
 def review_in_database(
@@ -50,10 +43,19 @@ def review_in_database(
 def _in_file(word: str, path: str) -> tuple[str, int | None, list[GameRecord]]:
     """Give the bot that a name, a path or NAME@VERSION means, any version, and the name's games."""
     games = read_file(path)
-    names = sorted({name for game in games for name in game.bots})
+    by_bot: dict[str, dict[int, dict[int, GameRecord]]] = {}  # then by version, and by id
+    for game in games:
+        for name, number in zip(game.bots, game.versions, strict=True):
+            by_bot.setdefault(name, {}).setdefault(number, {})[game.id] = game
     for name, version in ((word, None), (Path(word).stem, None), _versioned(word)):
-        if name in names:
-            return name, version, [game for game in games if name in game.bots]
+        its = by_bot.get(name, {})
+        if version in its:
+            return name, version, list(its[version].values())
+        if its and (version is None or its.keys() == {0}):  # A bot from a path has no version.
+            return name, None, [game for game in games if name in game.bots]
+    names = [
+        name + f"@{number}" * bool(number) for name, its in sorted(by_bot.items()) for number in its
+    ]
     raise UsageError(f"{word!r} has no game in {path}", f"its bots are {text.listed(names, 8)}.")
 
 

@@ -24,6 +24,7 @@ def test_a_report_of_an_export_has_the_tournaments_figures(samples):
     ]
     pages = {path.name for path in Path("site").iterdir()}
     assert len([name for name in pages if re.fullmatch(r"game-\d+\.html", name)]) == 5
+    assert "&amp;turn=" in Path("site/bot-1.html").read_text(encoding="utf-8")
     for page in Path("site").glob("*.html"):
         assert set(re.findall(r'href="([\w-]+\.\w+)', page.read_text(encoding="utf-8"))) <= pages
 
@@ -41,7 +42,9 @@ def test_games_of_one_id_each_get_a_replay_and_their_own_match(arena):
         ["2-0"],
         ["2-0", "2-1"],
     ]
-    assert "numbered here" in text_of("site/index.html")
+    assert "deal 2-1" in arena("replay", "games.jsonl:4").stdout
+    reviewed = arena.json("review", "odds", "games.jsonl", "--worst", 1000)
+    assert {move["game"] for move in reviewed["worst"]} == {1, 2, 3, 4}
     assert not [page for page in Path("site").glob("*.html") if b"<b>rude" in page.read_bytes()]
 
 

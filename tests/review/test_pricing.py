@@ -58,7 +58,7 @@ def test_a_dudo_of_a_bid_that_its_own_hand_makes_good():
     move = last_priced(staged([(2, 3, 3, 4, 5), (6, 6, 6, 6, 1)], Bid(2, 6), Dudo()), 1)
     assert (kind_of(move), move.played.risk, move.is_mistake) == ("bad_dudo", 1, True)
     assert move.better.move.face == 6
-    assert reason_for(move).startswith("Dudo loses a die 100% of the time. Better was ")
+    assert reason_for(move).startswith("Given the bidding, dudo loses a die 100% of the time.")
 
 
 def test_a_raise_of_a_bid_that_cannot_hold():

@@ -21,4 +21,6 @@ def caveats(rules: Rules, seats: int) -> list[str]:
         "calza": rules.calza,
     }
     what = " or ".join(what for what, applies in unmet.items() if applies)
-    return [f"The judge was never trained with {what}. {_ADVICE}"] if what else []
+    return (
+        [f"The network that prices moves was never trained with {what}. {_ADVICE}"] if what else []
+    )

@@ -8,7 +8,7 @@ from msgspec import Struct
 from arena.analysis.review import REMEMBERED_GAMES
 from arena.analysis.review.champion import habits
 from arena.recorded.views import is_sound
-from arena.records import GameRecord, follows
+from arena.records import GameRecord
 
 
 class InMatch(Struct, frozen=True):
@@ -20,21 +20,22 @@ class InMatch(Struct, frozen=True):
 
 def last_of(match: Sequence[GameRecord]) -> InMatch:
     """Take a match's games in order, up to the one that is wanted."""
-    return _in_order(match[-1 - match[-1].game % REMEMBERED_GAMES :])[-1]
+    return next(latest_first(reversed(match)))
 
 
 def latest_first(games: Iterable[GameRecord]) -> Iterator[InMatch]:
     """Take games that come latest first, and read no further back than each one needs."""
     run: list[GameRecord] = []
     for record in games:
-        if run and not follows(record, run[-1]):
+        if run and not (_stretch(record) == _stretch(run[-1]) and record.game < run[-1].game):
             yield from reversed(_in_order(run[::-1]))
             run = []
         run.append(record)
-        if record.game % REMEMBERED_GAMES == 0:
-            yield from reversed(_in_order(run[::-1]))
-            run = []
     yield from reversed(_in_order(run[::-1]))
+
+
+def _stretch(record: GameRecord) -> object:
+    return record.tournament, record.match, record.bots, record.game // REMEMBERED_GAMES
 
 
 def _in_order(run: Sequence[GameRecord]) -> list[InMatch]:

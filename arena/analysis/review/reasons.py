@@ -21,15 +21,20 @@ def kind_of(move: Priced) -> Kind:
 
 
 def reason_for(move: Priced) -> str:
-    return f"{_outlook(move.played)}. Better was {_outlook(move.better, False)}."
+    # The odds beside a bid in a replay go by the bidder's dice alone, so say how these differ.
+    given = "Given the bidding" if move.view.bids else "As an opening"
+    played, better = move.played, move.better
+    return (
+        f"{given}, {words.told(played.move)} {_outlook(played)}. "
+        f"Better was {words.told(better.move)}, which {_outlook(better)}."
+    )
 
 
-def _outlook(one: Prospect, played: bool = True) -> str:
-    told, right, risk = words.told(one.move), words.odds(one.right), words.odds(one.risk)
-    name = told.capitalize() if played else f"{told}, which"
+def _outlook(one: Prospect) -> str:
+    right, risk = words.odds(one.right), words.odds(one.risk)
     match one.move:
         case Dudo():
-            return f"{name} loses a die {risk} of the time"
+            return f"loses a die {risk} of the time"
         case Calza():
-            return f"{name} is right {right} of the time"
-    return f"{name} is {right} likely to hold, and leads to a lost die {risk} of the time"
+            return f"is right {right} of the time"
+    return f"is {right} likely to hold, and leads to a lost die {risk} of the time"
