@@ -134,7 +134,7 @@ def newcomer(ladders: int = 400, counts: Sequence[int] = (10, 40, 400)) -> Itera
         yield Figure(what, total / ladders, f"{ladders:,} new versions; 2.5 is fair")
 
 
-def verdicts(comparisons: int = 1000) -> Iterator[Figure]:
+def verdicts(comparisons: int = 100) -> Iterator[Figure]:
     """Equal bots heads-up, looked at after every 10 deals, with the defaults of `compare`."""
     random = np.random.RandomState(0)
     for uneven in (0.05, 0.4):  # the part of the deals on which one bot wins both games
