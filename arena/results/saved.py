@@ -27,7 +27,7 @@ class SavedBot(Struct, frozen=True):
 
 
 class SavedGames:
-    """Holds a file's games, whose ids differ, and names the bots so that a name means one version."""
+    """Holds games whose ids differ, and names their bots so that a name means one version."""
 
     def __init__(self, title: str, records: Sequence[GameRecord]) -> None:
         self.origin = Origin(title, None, None)

@@ -50,3 +50,4 @@ def test_a_bot_that_never_moves_under_rules_that_the_judge_never_met(samples):
     assert "0 moves" in said.stdout
     assert "leaves out its 2 forfeits" in said.stdout
     assert "never trained with more than 5 dice" in said.stderr
+    assert "never trained with more than 5 dice" in samples("replay", 1).stderr
