@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from random import Random
 from statistics import fmean, median, stdev
 from time import process_time
@@ -53,13 +54,15 @@ PAIRS = (
 )
 _RULE = StoppingRule()
 _MATCH_GAMES = 10
+_LEARNING_GAMES = 400  # by when the imitations have seen all the moves that they take in
+_CLOSE = 0.1
 
 
-def fewer_games(games: int = 12_000, orders: int = 6) -> Iterator[Figure]:
+def fewer_games(games: int = 8000, orders: int = 20) -> Iterator[Figure]:
     yield from _savings(PAIRS, (), games, orders)
 
 
-def fewer_games_at_four(games: int = 6000, orders: int = 4) -> Iterator[Figure]:
+def fewer_games_at_four(games: int = 4000, orders: int = 10) -> Iterator[Figure]:
     pairs = (PAIRS[0], PAIRS[2], *PAIRS[5:8])
     yield from _savings(pairs, (READER, BLUFFER, HONEST), games, orders)
 
@@ -107,30 +110,39 @@ def _wrong(found: Counter[Verdict], where: str) -> Figure:
 def _savings(
     pairs: Iterable[tuple[Bot, Bot]], field: Sequence[Bot], games: int, orders: int
 ) -> Iterator[Figure]:
-    """Plays each pair's games once, and gives both tests the same laps in several orders."""
-    savings = []
+    """Plays each pair's games once, and gives both tests the same runs of laps drawn from them."""
+    savings, gaps = [], []
     for new, old in pairs:
         laps = _record((new, old, *field), games, f"{new} {old}")
         gap = fmean(score for lap in laps for score in lap.scores)
+        lap_games = 2 * len(laps[0].scores)
+        learning = _LEARNING_GAMES // lap_games
+        learned = list(_measured(laps, 2 + len(field)))[learning:]
         plain, adjusted = [], []
         for order in range(orders):
-            Random(order).shuffle(laps)
-            plain.append(_without_luck(laps))
-            adjusted.append(_with_luck(_measured(laps, 2 + len(field))))
+            # Each run learns its imitations afresh, and then has laps that learned ones measured.
+            random = Random(order)
+            first = random.sample(laps, learning)
+            rest = random.choices(learned, k=_RULE.max_games // lap_games - learning)
+            plain.append(_without_luck([lap.scores for lap in first] + [one for one, _ in rest]))
+            adjusted.append(_with_luck(chain(_measured(first, 2 + len(field)), rest)))
         before, after = (fmean(games for _, games in runs) for runs in (plain, adjusted))
         was, now = (dict(Counter(verdict for verdict, _ in runs)) for runs in (plain, adjusted))
         savings.append(before / after)
+        gaps.append(abs(gap))
         yield Figure(
             f"times fewer games for {new} and {old}",
             before / after,
             f"{100 * gap:+.1f} points; {before:,.0f} games {was}, then {after:,.0f} {now}",
         )
     yield Figure("times fewer games, as the median", median(savings), f"{len(savings)} pairs")
+    close = [saving for saving, gap in zip(savings, gaps, strict=True) if gap <= _CLOSE]
+    yield Figure("the same for close bots", median(close), f"{len(close)} pairs")
 
 
-def _without_luck(laps: Sequence[_Lap]) -> tuple[Verdict, int]:
+def _without_luck(laps: Sequence[list[float]]) -> tuple[Verdict, int]:
     """Keeps to the bets that the test opens with, and looks only at the means that decide."""
-    scores = np.array([lap.scores for lap in laps])
+    scores = np.array(laps)
     means = np.array([0.001, -0.001, _RULE.margin, -_RULE.margin])
     at_risk = 0.9 / 2.0 ** np.arange(7)[:, None]
     bets = np.vstack([at_risk / (1 + means), -at_risk / (1 - means)])

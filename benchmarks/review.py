@@ -17,9 +17,9 @@ from arena import lab
 from arena.analysis.review.memory import latest_first
 from arena.analysis.review.pricing import priced_moves
 from arena.analysis.review.summary import review
-from arena.analysis.review.winning import win_chances
 from arena.bot import Action, Bid, Dudo, View
 from arena.programs.samples import sample_paths, samples_folder
+from arena.rating.winning import win_chances
 from benchmarks import rig
 from benchmarks.rig import Figure
 
@@ -93,7 +93,9 @@ def planted_blunders() -> Iterator[Figure]:
 def forecasts() -> Iterator[Figure]:
     """Group forecasts into tenths, and compare each group's mean with what happened."""
     for seats in (2, 4):
-        wins, risks = [], []
+        wins = []
+        bids: list[tuple[float, bool]] = []
+        calls: list[tuple[float, bool]] = []
         for match in range(60):
             equals = [lab.load("champion") for _ in range(seats)]
             for record in lab.play_match(equals, seed=1000 + match):
@@ -103,12 +105,11 @@ def forecasts() -> Iterator[Figure]:
                     wins += [(p, record.places[at] == 1) for at, p in enumerate(chances) if p]
             games = lab.play_match(_others(seats + 1, match), 5, seed=match)
             for game in latest_first(reversed(games)):
-                risks += [
-                    (move.played.risk, game.record.rounds[move.view.round].end.loser == seat)
-                    for seat in range(seats)
-                    for move in priced_moves(game, seat)
-                ]
-        for what, pairs in (("chance of winning", wins), ("a move's risk", risks)):
+                for move in (one for seat in range(seats) for one in priced_moves(game, seat)):
+                    lost = game.record.rounds[move.view.round].end.loser == move.view.seat
+                    risks = bids if isinstance(move.played.move, Bid) else calls
+                    risks.append((move.played.risk, lost))
+        for what, pairs in (("winning", wins), ("a call's risk", calls), ("a bid's risk", bids)):
             basis = f"{len(pairs):,} forecasts at {seats} seats"
             yield Figure(f"mean error of {what}, in points", 100 * _error(pairs), basis)
 

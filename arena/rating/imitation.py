@@ -22,7 +22,7 @@ _JUMPS = np.arange(6)[:, None]  # above the lowest legal quantity
 _COUNTDOWN = (6 - _FACES).astype(np.int8)
 _CALL = -1  # in place of a face
 _ENOUGH_MOVES = 2000  # for each bot
-_UNLIKELY = 0.1  # A line of play is followed until the chance of reaching it is below this.
+_UNLIKELY = 0.1  # A line of play is followed only while its chance is above this.
 
 _Number = TypeVar("_Number", np.intp, np.float32)
 _Options = tuple[Singles, NDArray[np.bool_]]
@@ -68,26 +68,30 @@ class Imitation:
         on_table += wild * on_table[0]
         following = _following(dice)
         lost = np.zeros(dice.shape)
+        # Each of these is by line of play. A case begins with one, which forks where a bot wavers.
         case, reached = np.arange(len(opener)), np.ones(len(opener))
         seat = bidder = opener
         quantity = face = np.zeros_like(opener)
         backers = np.zeros(on_table.shape, np.intp)  # a bit for each seat
         while len(case):
             bot, hand = seating[seat, case], hands[seat, :, case].T.copy()
-            backed = np.sign(backers.take(case, axis=1) & ~(1 << seat))
+            backed = np.sign(backers & ~(1 << seat))
             turns = _Turns(bot, hand, total[case], palifico[case], quantity, face, backed)
             outlook = _Outlook(self._tables, turns)
             raising, calling = self._call.appeal(bot, *outlook.calls())
             called = reached * (1 + np.tanh((calling - raising) / 2)) / 2
-            lost[np.where(on_table[face, case] >= quantity, seat, bidder), case] += called
-            face = _best(self._face.appeal(bot, *outlook.faces()))
-            quantity = _pick(outlook.lowest, face)
+            loser = np.where(on_table[face, case] >= quantity, seat, bidder)
+            np.add.at(lost, (loser, case), called)
+            by_face = _forks(self._face.appeal(bot, *outlook.faces()), reached - called)
+            face, line = by_face.nonzero()
+            quantity = outlook.lowest[face, line]
             if self._jumps_seen:
-                quantity += _best(self._jump.appeal(bot, *outlook.jumps(face)))
-            backers[face, case] |= 1 << seat
-            on = reached - called > _UNLIKELY
-            case, reached, bidder = case[on], (reached - called)[on], seat[on]
-            seat, quantity, face = following[bidder, case], quantity[on], face[on]
+                outlook = _Outlook(self._tables, _Turns(*(part[..., line] for part in turns)))
+                quantity += _best(self._jump.appeal(bot[line], *outlook.jumps(face)))
+            case, reached, bidder = case[line], by_face[face, line], seat[line]
+            backers = backers.take(line, axis=1)
+            backers[face, np.arange(len(line))] |= 1 << bidder
+            seat = following[bidder, case]
         shares: Floats = lost / lost.sum(axis=0)
         return shares
 
@@ -208,6 +212,14 @@ class _Outlook:
 
     def _chance(self, row: Ints, need: Ints) -> Singles:
         return self._chances.take(row + np.maximum(need, 0))
+
+
+def _forks(appeal: Singles, reached: Floats) -> Floats:
+    """Share each line's chance among the options that are likely enough to be worth following."""
+    odds = np.exp(np.maximum(appeal - appeal.max(axis=0), -20))
+    odds *= (odds == 1) | (odds * reached > _UNLIKELY * odds.sum(axis=0))
+    shares: Floats = odds * (reached * (reached > _UNLIKELY) / odds.sum(axis=0))
+    return shares
 
 
 def _following(dice: Ints) -> Ints:

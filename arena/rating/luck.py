@@ -7,19 +7,20 @@ up to zero, its luck has a mean of zero, whatever the bots do and however poor t
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from arena.perudo.moves import Round
 from arena.perudo.rules import Rules
-from arena.rating.games import Floats, Ints
+from arena.rating import winning
+from arena.rating.games import Floats
 from arena.rating.imitation import Imitation
 from arena.rating.sequential import MOST_LUCK
 
-_FRESH_ROLLS = 15
+_FRESH_ROLLS = 31
 _DEALS_AT_ONCE = 20
-_STEEPNESS = 3.5
 
 
 class Side(NamedTuple):
@@ -37,6 +38,7 @@ class PlayedDeal(NamedTuple):
 class Luck:
     def __init__(self, rules: Rules, seats: int, bots: int, key: bytes) -> None:
         """`key` seeds the fresh rolls, and must have nothing to do with the real ones."""
+        self._rules = rules
         self._imitation = Imitation(rules, seats, bots)
         self._roll = (_FRESH_ROLLS, seats, rules.dice)
         self._random = np.random.RandomState(list(key))
@@ -54,15 +56,17 @@ class Luck:
     def _prospects(self, deals: Sequence[PlayedDeal]) -> Floats:
         """Guess the first bot's lead after each round, by round, deal and roll, the real first."""
         _, seats, most = self._roll
-        facts, seatings, padded = [], [], []
+        facts, seatings, padded, chances = [], [], [], []
         for at, (seat, games) in enumerate(deals):
             for sign, (seating, rounds) in zip((1, -1), games, strict=True):
                 for one in (one for one in rounds if one.hands[seat]):
                     opener = (one.bids[0] if one.bids else one.end).seat
-                    facts.append((one.round, at, sign, seat, one.palifico, opener))
+                    facts.append((one.round, at, sign, one.palifico, opener))
                     seatings.append(seating)
                     padded.append([hand + (0,) * (most - len(hand)) for hand in one.hands])
-        number, deal, sign, seat, palifico, opener = np.array(facts).T
+                    dice = tuple(map(len, one.hands))
+                    chances.append(_chances_after_loss(dice, seat, self._rules))
+        number, deal, sign, palifico, opener = np.array(facts).T
         real = np.array(padded, np.int8)[:, None]
         # The two games share each fresh roll, just as they share the real one.
         shape = (number.max() + 1, len(deals))
@@ -76,19 +80,20 @@ class Luck:
             palifico.repeat(each),
             opener.repeat(each),
         )
-        after = sign * _chance_after_loss((real[:, 0] > 0).sum(axis=2), seat)
+        after = sign * np.array(chances).T
         prospects = np.zeros((*shape, each))
         lead = (losers.reshape(seats, -1, each) * after[..., None]).sum(axis=0)
         np.add.at(prospects, (number, deal), lead)
         return prospects
 
 
-def _chance_after_loss(dice: Ints, seat: Ints) -> Floats:
-    """Guess the chance that `seat` wins the game, by which seat loses a die and by round."""
-    left = dice - np.eye(dice.shape[1], dtype=int)[:, None]
-    strength = np.exp(_STEEPNESS * np.sqrt(left.clip(0))) * (left > 0)
-    chance: Floats = strength[:, np.arange(len(seat)), seat] / strength.sum(axis=2)
-    return chance
+@lru_cache(maxsize=16384)
+def _chances_after_loss(dice: tuple[int, ...], seat: int, rules: Rules) -> list[float]:
+    """Give the chance that `seat` wins the game, by which seat loses a die."""
+    return [
+        winning.after(dice, loser, -1, rules)[seat] if count else 0
+        for loser, count in enumerate(dice)
+    ]
 
 
 def _add_up(prospects: Floats) -> Floats:

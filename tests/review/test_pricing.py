@@ -11,13 +11,14 @@ from msgspec.structs import replace
 
 from arena import lab
 from arena.analysis.replay import shown_rounds
-from arena.analysis.review import caveats, memory, winning
+from arena.analysis.review import caveats, memory
 from arena.analysis.review.pricing import priced_moves
 from arena.analysis.review.reasons import kind_of, reason_for
 from arena.analysis.review.summary import review
 from arena.bot import Bid, Calza, Dudo, Rules
 from arena.perudo.game import Game
 from arena.perudo.options import OPTIONS
+from arena.rating import winning
 from arena.records import record_of_play
 from benchmarks.review import PLANTED, blunderer
 from tests.support import ROOT

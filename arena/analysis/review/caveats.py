@@ -8,7 +8,7 @@ BIDDING = {
     *(("double", "up"), ("double", "any"), ("double", "one")),
     *(("low", "up"), ("low", "one"), ("high", "any")),
 }
-_ADVICE = "Trust the large costs and the totals, but take a small cost as a hint."
+_ADVICE = "Trust a large cost, but take a small one, or the mean, as a hint."
 
 
 def caveats(rules: Rules, seats: int) -> list[str]:

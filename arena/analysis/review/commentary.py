@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from arena.analysis.review import winning
 from arena.analysis.review.findings import Mark, points
 from arena.analysis.review.memory import last_of
 from arena.analysis.review.pricing import Priced, priced_moves
 from arena.analysis.review.reasons import reason_for
 from arena.perudo import words
 from arena.perudo.moves import DudoEnd, ForfeitEnd, Round
+from arena.rating import winning
 from arena.records import GameRecord
 
 _UPSET = 0.25  # What has at most this chance, and happens, is luck.

@@ -6,12 +6,12 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from arena.analysis.review import winning
 from arena.analysis.review.judge import Judged, Prospect, judged_moves
 from arena.analysis.review.memory import InMatch
 from arena.bot import View
 from arena.perudo.moves import Calza
 from arena.perudo.rules import Rules
+from arena.rating import winning
 
 # A mistake passes both: the judge can't tell closer risks apart, and a lost game has no mistakes.
 _CLEAR_RISK, _CLEAR_COST = 0.15, 0.01
