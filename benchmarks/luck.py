@@ -19,7 +19,7 @@ from arena import lab
 from arena.formats.compare import NEW, OLD, StoppingRule
 from arena.programs.samples import samples_folder
 from arena.rating.luck import Luck, PlayedDeal, Side
-from arena.rating.sequential import SequentialTest, Verdict
+from arena.rating.sequential import MOST_LUCK, SequentialTest, Verdict
 from benchmarks.rig import Figure
 
 
@@ -38,6 +38,8 @@ class _Lap(NamedTuple):
     scores: list[float]
     deals: list[PlayedDeal]
 
+
+_Measured = tuple[list[float], list[float]]  # a lap's scores and lucks
 
 ODDS, READER, BLUFFER, HONEST, CAUTIOUS = map(
     Bot, ("odds", "reader", "bluffer", "honest", "cautious")
@@ -58,7 +60,7 @@ _LEARNING_GAMES = 400  # by when the imitations have seen all the moves that the
 _CLOSE = 0.1
 
 
-def fewer_games(games: int = 8000, orders: int = 20) -> Iterator[Figure]:
+def fewer_games(games: int = 8000, orders: int = 40) -> Iterator[Figure]:
     yield from _savings(PAIRS, (), games, orders)
 
 
@@ -117,7 +119,7 @@ def _savings(
         gap = fmean(score for lap in laps for score in lap.scores)
         lap_games = 2 * len(laps[0].scores)
         learning = _LEARNING_GAMES // lap_games
-        learned = list(_measured(laps, 2 + len(field)))[learning:]
+        learned = _centred(list(_measured(laps, 2 + len(field)))[learning:])
         plain, adjusted = [], []
         for order in range(orders):
             # Each run learns its imitations afresh, and then has laps that learned ones measured.
@@ -138,6 +140,13 @@ def _savings(
     yield Figure("times fewer games, as the median", median(savings), f"{len(savings)} pairs")
     close = [saving for saving, gap in zip(savings, gaps, strict=True) if gap <= _CLOSE]
     yield Figure("the same for close bots", median(close), f"{len(close)} pairs")
+
+
+def _centred(laps: Sequence[_Measured]) -> list[_Measured]:
+    """Give a pool's luck the mean of zero that fresh deals have, so both tests face one gap."""
+    lucks = np.array([luck for _, luck in laps])
+    centred = (lucks - lucks.mean()).clip(-MOST_LUCK, MOST_LUCK).tolist()
+    return [(scores, luck) for (scores, _), luck in zip(laps, centred, strict=True)]
 
 
 def _without_luck(laps: Sequence[list[float]]) -> tuple[Verdict, int]:
@@ -170,7 +179,7 @@ def _with_luck(laps: Iterable[Sequence[list[float]]]) -> tuple[Verdict, int]:
     return test.verdict, games
 
 
-def _measured(laps: Sequence[_Lap], bots: int) -> Iterator[tuple[list[float], list[float]]]:
+def _measured(laps: Sequence[_Lap], bots: int) -> Iterator[_Measured]:
     # Keyed by the first game, so that no two runs have the same fresh rolls.
     key = Random(str(laps[0].deals[0].games[0].rounds[0].hands)).randbytes(16)
     luck = Luck(lab.rules(), max(bots - 1, 2), bots, key)

@@ -6,34 +6,18 @@ would run again in each worker. So each of these workers is a new Python.
 
 import contextlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Self
 
 from arena import signals
 from arena.errors import MachineError
-from arena.execution.local import HOST, usable_cores
-from arena.execution.machines import Machines
+from arena.execution.local import HOST
 from arena.execution.worker import Worker, require_runtimes
 from arena.execution.workers import Archives, Confinement, Overran, Reply
 from arena.programs.program import Program
 from arena.referee.bot_files import new_temporary_folder
-from arena.referee.faults import Limits
 from arena.referee.match import Match
-from arena.sandbox import packages
-
-
-class FreshMachines(Machines, frozen=True):
-    def open(
-        self,
-        limits: Limits,
-        duplicate_deals: bool,
-        archives: Archives,
-        package_versions: Mapping[str, str] | None = None,
-    ) -> "FreshWorkers":
-        versions = dict(package_versions or packages.versions(limits.packages))
-        confinement = Confinement(limits, self.sandboxed, duplicate_deals, versions)
-        return FreshWorkers(self.workers or usable_cores(), confinement, archives)
 
 
 class FreshWorkers:

@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from arena.errors import ArenaError
 from arena.execution.cluster.address import Scheduler
-from arena.execution.local import LocalWorkers
+from arena.execution.fresh import FreshWorkers
+from arena.execution.local import LocalWorkers, usable_cores
 from arena.execution.workers import Archives, Confinement, Workers
 from arena.referee.faults import Limits
 from arena.sandbox import packages
@@ -19,6 +20,7 @@ class Machines(Struct, frozen=True, kw_only=True):
     workers: int | None  # the most matches at once, if not one for each core
     warn: Callable[[str], None]
     cluster: Scheduler | None = None
+    may_fork: bool = True  # False where this process is not the arena's own
 
     def open(
         self,
@@ -31,6 +33,8 @@ class Machines(Struct, frozen=True, kw_only=True):
         if package_versions is None:
             package_versions = packages.versions(limits.packages)
         confinement = Confinement(limits, self.sandboxed, duplicate_deals, dict(package_versions))
+        if self.cluster is None and not self.may_fork:
+            return FreshWorkers(self.workers or usable_cores(), confinement, archives)
         if self.cluster is None:
             return LocalWorkers(self.workers, confinement, archives)
         if not find_spec("distributed"):

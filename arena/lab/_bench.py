@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 
 from arena import text
 from arena.errors import ArenaError, unknown
-from arena.execution.fresh import FreshMachines
+from arena.execution.machines import Machines
 from arena.lab._compete import Word
 from arena.lab._errors import plain
 from arena.perudo.rules import Rules
@@ -77,9 +77,11 @@ class Bench:
     def finder(self, settings: Settings) -> Finder:
         return Finder(self._database_if_any, settings, environment.sandboxed())
 
-    def machines(self, settings: Settings) -> FreshMachines:
+    def machines(self, settings: Settings) -> Machines:
         sandboxed = environment.sandboxed()
-        return FreshMachines(sandboxed=sandboxed, workers=settings.workers, warn=self.warn)
+        return Machines(
+            sandboxed=sandboxed, workers=settings.workers, warn=self.warn, may_fork=False
+        )
 
     def _database_if_any(self) -> Database | None:
         try:

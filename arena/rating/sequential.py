@@ -27,7 +27,8 @@ MOST_LUCK = 1.0  # on one deal, either way
 _STEP = 0.001
 _SIDES = np.array([1, -1])[:, None, None]  # Arrays are by side, gambler and mean.
 _PARTS = np.linspace(0, 1, 21)
-_MOST_AT_RISK = 0.9
+_MOST_AT_RISK = 0.99
+_MOST_AT_RISK_BLIND = 0.9
 _GAMBLERS = 7
 _BLIND_DEALS = 10  # Until then, nothing is known of how much the scores vary.
 # Of the score and the luck: a first guess, which counts as one deal.
@@ -114,7 +115,7 @@ class SequentialTest(_BettingTest):
 
     def _bets(self, variances: Floats) -> tuple[Floats, Floats]:
         if self._deals < _BLIND_DEALS:
-            at_risk = _MOST_AT_RISK / 2.0 ** np.arange(_GAMBLERS)[:, None]
+            at_risk = _MOST_AT_RISK_BLIND / 2.0 ** np.arange(_GAMBLERS)[:, None]
             return _SIDES * at_risk / (1 + _SIDES * self._means), np.zeros(1)
         if self._blind:  # What they won blind says nothing of their gaps, so they share it out.
             self._blind = False
