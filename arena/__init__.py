@@ -1,3 +1,3 @@
-"""Perudo Arena. The public Python API is `arena.bot` and `arena.lab`; all else is private."""
+"""Perudo Arena. Only `arena.bot`, `arena.lab` and `arena.env` are public."""
 
 __version__ = "0.1.0"
