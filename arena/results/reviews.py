@@ -6,7 +6,7 @@ from arena.analysis.review.findings import Review
 from arena.results.history import History, Sample
 
 # A page is worked out while its reader waits, and a class has hundreds of them.
-GLANCE_MOVES = 400
+GLANCE_MOVES = 150
 GLANCE_WORST = 3
 
 

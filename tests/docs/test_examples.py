@@ -39,7 +39,8 @@ def run_commands(name, script):
 def test_commands_succeed_in_order(name, sandbox):
     script = "".join(blocks(name, "sh"))
     promised = re.findall(r"^arena compare .*# (\w+)$", script, re.MULTILINE)
-    assert re.findall(r" is (better|worse) than ", run_commands(name, script)) == promised
+    printed = run_commands(name, script)
+    assert re.findall(r"^\S+ is (better|worse) than ", printed, re.MULTILINE) == promised
 
 
 @pytest.mark.parametrize("part", ["serve --port 0", "ladder"])

@@ -143,7 +143,8 @@ def test_a_spectator_follows_twelve_seats_on_a_phone(arena, server, page):
         assert page.evaluate(NOTHING_IS_CUT)
         page.keyboard.press("Home")
         expect(page.get_by_role("heading", name="Finishing order")).to_be_hidden()
-        told = [re.findall(pattern, story) for pattern in (r"\d+% likely", r"Round \d+")]
+        patterns = (r"bids \w+ \w+ +(\d+% likely)", r"Round \d+")
+        told = [re.findall(pattern, story) for pattern in patterns]
         assert page.evaluate(READ_ALL) == told
         order = [name for _, name in sorted(zip(game["places"], game["bots"], strict=True))]
         expect(page.locator("#order li")).to_have_text(order)

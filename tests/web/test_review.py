@@ -12,7 +12,7 @@ from tests.support import SEED, write_bot
 def test_a_bots_page_and_its_feedback_lead_to_the_costliest_move(samples, server, token, page):
     token("ada")
     samples("submit", write_bot(), "--owner", "ada", "--no-check")
-    samples("tournament", "--bots", "ada,odds", "--games", 10, "--seed", SEED)
+    samples("tournament", "--bots", "ada,odds", "--games", 6, "--seed", SEED)
     samples("feedback", "back")
     worst = samples.json("review", "ada")["worst"][0]
     server.start()

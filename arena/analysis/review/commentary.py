@@ -1,9 +1,12 @@
 """What a replay says of a game: who stood to win, and which moves were mistakes, or luck."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
+import msgspec
 from msgspec import Struct
 
+from arena.analysis.review import REMEMBERED_GAMES
 from arena.analysis.review.findings import Mark, points
 from arena.analysis.review.memory import last_of
 from arena.analysis.review.pricing import Priced, priced_moves
@@ -26,6 +29,12 @@ class Commentary(Struct, frozen=True):
 
 def commentary(match: Sequence[GameRecord]) -> list[Commentary]:
     """Comment on each round of the last game, which comes after the earlier ones of its match."""
+    return _commentary(msgspec.msgpack.encode(match[-REMEMBERED_GAMES:]))
+
+
+@lru_cache(maxsize=128)  # By the games themselves, so it is never stale. A crowd watches the same.
+def _commentary(packed: bytes) -> list[Commentary]:
+    match = msgspec.msgpack.decode(packed, type=list[GameRecord])
     game, record = last_of(match), match[-1]
     if not game.known:  # A stored game that was tampered with can be shown, but not judged.
         return [Commentary() for _ in record.rounds]
