@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from arena.sandbox.process import linux_cpu_clock
+from arena.sandbox.linux.cpu_clock import CpuClock
 
 # A wait may overrun by a tick of the system's timer, which is 16 ms on Windows. A longer gap
 # means that the arena itself was not running.
@@ -55,7 +55,8 @@ class Meter:
                 largest = max(largest, process.memory_info().rss)
         return largest
 
-    def kill_descendants(self) -> None:
+    def close(self) -> None:
+        """End the processes that it has started."""
         for process in self._family()[1:]:
             with contextlib.suppress(psutil.Error):
                 process.kill()
@@ -73,18 +74,22 @@ class LinuxMeter(Meter):
     def __init__(self, pid: int) -> None:
         super().__init__(pid)
         self._starting = False  # Here a stub becomes the real program, by exec.
-        self._clock = linux_cpu_clock(pid)
+        self._clock = CpuClock(pid, threaded=True)
         self._cpu = 0.0
 
     def seconds(self) -> float:
         with contextlib.suppress(OSError):  # It has ended.
-            self._cpu = time.clock_gettime(self._clock)
+            self._cpu = self._clock.seconds()
         return self._cpu
 
     def is_idle(self) -> bool:
         with contextlib.suppress(psutil.Error):
             return self._process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_STOPPED)
         return True
+
+    def close(self) -> None:
+        super().close()
+        self._clock.close()
 
 
 def meter_for(pid: int) -> Meter:

@@ -108,7 +108,7 @@ class PortableProcess:
         return True
 
     def stop(self) -> Exit:
-        self._meter.kill_descendants()
+        self._meter.close()
         self._child.kill()
         self._input.put(b"")
         try:

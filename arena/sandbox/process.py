@@ -13,11 +13,6 @@ MAX_THREADS = 64
 PATIENCE_SECONDS = 60.0
 
 
-def linux_cpu_clock(pid: int) -> int:
-    """Give the id of the clock that counts a process's CPU time, for `time.clock_gettime`."""
-    return ~pid << 3 | 2
-
-
 class Command(Struct, frozen=True):
     """A program to run in `home`, which it may read.
 

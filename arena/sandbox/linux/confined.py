@@ -5,14 +5,14 @@ import os
 import re
 import select
 import signal
-import time
 from collections.abc import Callable, Sequence
 
 from arena.errors import MachineError
 from arena.sandbox.linux import proc
+from arena.sandbox.linux.cpu_clock import CpuClock
 from arena.sandbox.linux.gate import Gate
 from arena.sandbox.log import Log
-from arena.sandbox.process import Exit, Usage, linux_cpu_clock
+from arena.sandbox.process import Exit, Usage
 
 _PIPE_BYTES = 64 * 1024
 _STATUS_FIELD = re.compile(rb"\n(State|VmHWM|Threads):\s+(\w+)")
@@ -36,7 +36,7 @@ class ConfinedProcess:
         self._log = log
         self._reap = reap
         self._unsent = bytearray()
-        self._clock = linux_cpu_clock(pid)
+        self._clock = CpuClock(pid, threaded=gate is not None)
         self._poller = select.poll()
         for pipe in pipes:
             os.set_blocking(pipe, False)
@@ -72,7 +72,7 @@ class ConfinedProcess:
 
     def cpu_seconds(self) -> float:
         try:
-            return time.clock_gettime(self._clock)
+            return self._clock.seconds()
         except OSError as error:
             raise _lost(error) from error
 
@@ -113,6 +113,7 @@ class ConfinedProcess:
         try:
             return self._reap(self.pid)
         finally:
+            self._clock.close()
             for pipe in (self._output, self._errors):
                 with contextlib.suppress(BlockingIOError):
                     self._log.write(os.read(pipe, _PIPE_BYTES))

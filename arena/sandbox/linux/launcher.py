@@ -20,13 +20,14 @@ from arena.sandbox import python
 from arena.sandbox.adapters import CONFINED_PACKAGE_ENV
 from arena.sandbox.linux import access_times, landlock, syscalls
 from arena.sandbox.linux.confined import ConfinedProcess
+from arena.sandbox.linux.cpu_clock import clock_id
 from arena.sandbox.linux.gate import Gate
 from arena.sandbox.linux.grants import grants, import_grants, runtime_files
 from arena.sandbox.linux.landlock import READ_FILE
 from arena.sandbox.linux.order import ANSWER, CONFINED, OWN_PID, REQUEST, Order
 from arena.sandbox.linux.preload import READY, Preload
 from arena.sandbox.log import Log
-from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit, linux_cpu_clock
+from arena.sandbox.process import MB, PATIENCE_SECONDS, Command, Exit
 
 logger = logging.getLogger(__name__)
 
@@ -204,7 +205,7 @@ class _Template:
 
     def _await_imports(self) -> bytes:
         """Wait for an answer as long as the template is at work, since the machine may be busy."""
-        poller, clock = select.poll(), linux_cpu_clock(self._process.pid)
+        poller, clock = select.poll(), clock_id(self._process.pid)
         poller.register(self._control, select.POLLIN)
         used = still = 0.0
         while not poller.poll(_LOOK_SECONDS * 1000):
