@@ -34,6 +34,15 @@ def sound(view):
     return "dudo" if len(view.bids) > 1 or not view.legal else view.legal_bids[0]
 """
 PLAIN = "play = sound"
+# Defines `burn(seconds)`. It skips any jump in its clock, which is a freeze and goes uncharged.
+BURNER = """
+import time
+def burn(seconds):
+    last = time.process_time()
+    while seconds > 0:
+        before, last = last, time.process_time()
+        seconds -= min(last - before, 0.005)
+"""
 # Its remarks would trip a careless reader of JSON.
 TALKER = """
     from arena.bot import *

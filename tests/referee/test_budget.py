@@ -2,17 +2,17 @@
 
 import pytest
 
-from tests.support import PLAIN, on_turn, play
+from tests.support import BURNER, PLAIN, on_turn, play
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 
-BURN = "end = time.process_time() + 0.2; any(time.process_time() > end for _ in iter(int, 1))"
+BURN = "burn(0.2)"
 COSTLY = {
-    "a start": f"import time\n{BURN}\n{PLAIN}",
-    "a failed start": f"import time\n{BURN}\n1 / 0",
-    "an exception": on_turn(BURN, "1 / 0"),
-    "an exit": on_turn(BURN, "os._exit(1)"),
-    "an illegal move": on_turn(BURN, "return 0, 3"),
+    "a start": f"{BURNER}{BURN}\n{PLAIN}",
+    "a failed start": f"{BURNER}{BURN}\n1 / 0",
+    "an exception": BURNER + on_turn(BURN, "1 / 0"),
+    "an exit": BURNER + on_turn(BURN, "os._exit(1)"),
+    "an illegal move": BURNER + on_turn(BURN, "return 0, 3"),
     "a loop": on_turn("while True: pass"),
     "a sleep": on_turn("time.sleep(999)"),
 }
@@ -30,7 +30,7 @@ def test_time_is_counted_once_however_it_was_spent(case, sandboxed):
 
 def test_a_seat_that_passes_the_budget_is_reported_once_and_plays_on():
     overruns = []
-    source = f"import time\n{BURN}\n{PLAIN}"
+    source = f"{BURNER}{BURN}\n{PLAIN}"
     free, held = play(source).result, play(source, budget=0.15, overran=overruns.append).result
     assert overruns == [0]
     assert held.games == free.games != []

@@ -9,7 +9,7 @@ import pytest
 
 from arena import lab
 from arena.perudo.rules import Rules
-from tests.support import on_turn, play, write_bot
+from tests.support import BURNER, on_turn, play, write_bot
 
 pytestmark = pytest.mark.usefixtures("sandbox")
 SHORT = Rules(dice=3)
@@ -17,11 +17,7 @@ SHORT = Rules(dice=3)
 
 def burning(seconds, when):
     """A bot that prints its bank at each turn, and at some of them computes for so long."""
-    return on_turn(
-        "print(view.game, view.bank_seconds)",
-        f"end = time.process_time() + {seconds} * ({when})",
-        "while time.process_time() < end: pass",
-    )
+    return BURNER + on_turn("print(view.game, view.bank_seconds)", f"burn({seconds} * ({when}))")
 
 
 def banks(played, game):

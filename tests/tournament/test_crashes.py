@@ -253,7 +253,8 @@ def test_a_pause_is_no_bots_fault(arena, bots_too):
         pauses += 1
         time.sleep(0.15)
     finish(run)
-    assert [bot["faults"] for bot in arena.json("ratings")["bots"]] == [0, 0]
+    faults = {bot["name"]: bot["faults"] for bot in arena.json("ratings")["bots"]}
+    assert faults == {"thinker": 0, "sleeper": 0}
 
 
 def test_a_result_that_arrives_twice_counts_once(samples, monkeypatch):
