@@ -114,8 +114,21 @@ def each_of(records: GameRecord | Iterable[GameRecord]) -> Iterator[GameRecord]:
 
 def follows(earlier: GameRecord, later: GameRecord) -> bool:
     """Say whether one game is the next after another in their match."""
-    match = (earlier.tournament, earlier.match, earlier.bots, earlier.game + 1)
-    return (later.tournament, later.match, later.bots, later.game) == match
+    return later.game == earlier.game + 1 and comes_after(earlier, later)
+
+
+def comes_after(earlier: GameRecord, later: GameRecord) -> bool:
+    """Say whether one game was played after another in the same match."""
+    match = (earlier.tournament, earlier.match, earlier.bots)
+    return (later.tournament, later.match, later.bots) == match and later.game > earlier.game
+
+
+def match_up_to(games: Sequence[GameRecord], at: int) -> list[GameRecord]:
+    """Give the game at this index of a file, after those of its match that lead up to it."""
+    start = at
+    while start and comes_after(games[start - 1], games[start]):
+        start -= 1
+    return list(games[start : at + 1])
 
 
 def without_remarks(rounds: Sequence[Round], seats: Container[int]) -> tuple[Round, ...]:

@@ -173,9 +173,6 @@ class History:
             output=list(reports.output_of(tx, competition, entrant, limit, match)),
         )
 
-    def stats(self, name: str, asked: Competition | None, version: int | None = None) -> Stats:
-        return self.habits(self.sample(name, asked, version))
-
     def sample(self, name: str, asked: Competition | None, version: int | None = None) -> Sample:
         """Choose a bot's games in that competition, or else where it played last.
 

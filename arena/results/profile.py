@@ -1,6 +1,6 @@
 """All that anyone may know of one bot. The fields of these are public."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby, islice, zip_longest
 from typing import Literal, TypeVar
 
@@ -177,14 +177,19 @@ def highlights(
     for name, version in bots.items():
         latest = history.appearances(name, version=version, competition=competition)
         counted = list(islice((one for one in latest if not one.void), RECENT_GAMES))
-        won, lost = ([one for one in counted if one.won == win] for win in (True, False))
-        pairs = islice(zip_longest(won, lost), paging.PAGE // 2)
-        picks[name] = [one for pair in pairs for one in pair if one]
+        picks[name] = wins_and_losses(counted, lambda one: one.won)
     chosen = in_turn(([one.game.id for one in its] for its in picks.values()), most, taken)
     return {
         name: [_line(history, one) for one in its if one.game.id in chosen]
         for name, its in picks.items()
     }
+
+
+def wins_and_losses(games: Sequence[_T], is_won: Callable[[_T], bool]) -> list[_T]:
+    """Give a win, a loss, a win and so on, up to half a page of each."""
+    won, lost = ([one for one in games if is_won(one) == win] for win in (True, False))
+    pairs = islice(zip_longest(won, lost), paging.PAGE // 2)
+    return [one for pair in pairs for one in pair if one]
 
 
 def in_turn(lists: Iterable[Iterable[int]], most: int, taken: Iterable[int] = ()) -> set[int]:

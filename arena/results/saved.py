@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,8 +12,8 @@ from arena.perudo.moves import ForfeitEnd
 from arena.perudo.options import describe_rules
 from arena.rating.estimate import Ranked
 from arena.rating.tally import Outcome
-from arena.records import GameRecord, follows
-from arena.results.profile import GameLine, in_turn
+from arena.records import GameRecord
+from arena.results.profile import GameLine, in_turn, wins_and_losses
 from arena.results.reviews import GLANCE_MOVES, GLANCE_WORST
 from arena.store.competitions import Origin
 
@@ -82,17 +81,9 @@ class SavedGames:
         picks = {}
         for name in names:
             lines = [self._line(game, name) for game in self._by_bot[name]]
-            won, lost = ([one for one in lines if (one.place == 1) == win] for win in (True, False))
-            picks[name] = [one for pair in zip_longest(won, lost) for one in pair if one]
+            picks[name] = wins_and_losses(lines, lambda line: line.place == 1)
         chosen = in_turn(([one.id for one in its] for its in picks.values()), most, taken)
         return {name: [one for one in lines if one.id in chosen] for name, lines in picks.items()}
-
-    def match_up_to(self, at: int) -> list[GameRecord]:
-        """Give the game at this index, after the earlier ones of its match that lead up to it."""
-        start = at
-        while start and follows(self.games[start - 1], self.games[start]):
-            start -= 1
-        return self.games[start : at + 1]
 
     def _line(self, game: GameRecord, name: str) -> GameLine:
         seats = (seat for seat, seated in enumerate(game.bots) if seated == name)

@@ -12,7 +12,7 @@ from arena.classroom.grades import Grade
 from arena.contest import private
 from arena.errors import Remedy, UsageError
 from arena.recorded.files import write_games
-from arena.records import GameRecord
+from arena.records import GameRecord, match_up_to
 from arena.results import course, profile
 from arena.results.history import History
 from arena.results.leaderboard import leaderboard
@@ -79,7 +79,7 @@ def write_saved_report(saved: SavedGames, folder: Path, replays: int) -> Path:
         write(links.bot(bot.name), "saved_bot", saved=saved, bot=bot, games=picks[bot.name])
     for at, game in enumerate(saved.games):
         if game.id in chosen:
-            write.replay(saved.match_up_to(at), saved.origin)
+            write.replay(match_up_to(saved.games, at), saved.origin)
     return folder / links.home
 
 

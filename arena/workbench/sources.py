@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from arena import text
+from arena import records, text
 from arena.errors import ArenaError, Remedy, UsageError
 from arena.recorded.files import read_games
 from arena.records import GameRecord
@@ -30,11 +30,7 @@ def match_up_to(word: str, open_database: Callable[[], Database]) -> list[GameRe
         raise UsageError(
             f"{path} has no game {number}", f"its ids run from {min(ids)} to {max(ids)}."
         )
-    end = len(games) if number is None else ids.index(number) + 1
-    wanted = games[end - 1]
-    its_match = (wanted.tournament, wanted.match, wanted.bots)
-    nearby = games[max(end - 1 - wanted.game, 0) : end]
-    return [game for game in nearby if (game.tournament, game.match, game.bots) == its_match]
+    return records.match_up_to(games, len(games) - 1 if number is None else ids.index(number))
 
 
 def competition_of(word: str, open_database: Callable[[], Database]) -> str | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from arena.analysis.review import REMEMBERED_GAMES
 from arena.analysis.review.champion import habits
 from arena.recorded.views import is_sound
-from arena.records import GameRecord
+from arena.records import GameRecord, comes_after
 
 
 class InMatch(Struct, frozen=True):
@@ -27,15 +27,15 @@ def latest_first(games: Iterable[GameRecord]) -> Iterator[InMatch]:
     """Take games that come latest first, and read no further back than each one needs."""
     run: list[GameRecord] = []
     for record in games:
-        if run and not (_stretch(record) == _stretch(run[-1]) and record.game < run[-1].game):
+        if run and not (comes_after(record, run[-1]) and _stretch(record) == _stretch(run[-1])):
             yield from reversed(_in_order(run[::-1]))
             run = []
         run.append(record)
     yield from reversed(_in_order(run[::-1]))
 
 
-def _stretch(record: GameRecord) -> object:
-    return record.tournament, record.match, record.bots, record.game // REMEMBERED_GAMES
+def _stretch(record: GameRecord) -> int:
+    return record.game // REMEMBERED_GAMES
 
 
 def _in_order(run: Sequence[GameRecord]) -> list[InMatch]:
