@@ -16,7 +16,12 @@ from benchmarks.rig import Figure
 
 _BOTS, _SEATS, _CLIENTS, _SECONDS = 20, 4, 50, 30
 _THINKING_SECONDS = 1  # on average, between one client's pages
-_PAGES = {"/": "the leaderboard", "/bot": "a bot's page", "/games": "a replay"}
+_PAGES = {
+    "/": "the leaderboard",
+    "/bot": "a bot's page",
+    "/bot/review": "its costliest moves",
+    "/games": "a replay",
+}
 _Timing = tuple[str, float | None]  # None for an error
 
 
@@ -53,20 +58,24 @@ def _under_load(database: Path, games: int) -> list[_Timing]:
 
 def _browse(port: int, random: Random) -> list[_Timing]:
     bot, game = f"?name=trivial{random.randrange(_BOTS)}", f"/{random.randint(1, 1000)}"
-    others = [("/api/ratings", ""), ("/bot", bot), ("/games", game)]
-    pages = cycle(page for other in others for page in (("/", ""), other))
+    # A browser asks for a bot's review as soon as it has the bot's page.
+    others = [[("/api/ratings", "")], [("/bot", bot), ("/bot/review", bot)], [("/games", game)]]
+    visits = cycle(visit for other in others for visit in ([("/", "")], other))
     timings: list[_Timing] = []
     deadline = perf_counter() + _SECONDS
     with contextlib.closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
         while perf_counter() < deadline:
             sleep(random.uniform(0, 2 * _THINKING_SECONDS))
-            (page, which), started = next(pages), perf_counter()
-            try:
-                connection.request("GET", page + which)
-                answer = connection.getresponse()
-                sound = answer.read() and answer.status == 200
-            except (OSError, HTTPException):
-                connection.close()
-                sound = False
-            timings.append((page, perf_counter() - started if sound else None))
+            timings += [(page, _time(connection, page + which)) for page, which in next(visits)]
     return timings
+
+
+def _time(connection: HTTPConnection, address: str) -> float | None:
+    started = perf_counter()
+    try:
+        connection.request("GET", address)
+        answer = connection.getresponse()
+        return perf_counter() - started if answer.read() and answer.status == 200 else None
+    except (OSError, HTTPException):
+        connection.close()
+        return None

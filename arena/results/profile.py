@@ -59,7 +59,6 @@ class Profile(Struct, frozen=True):
     style_origins: list[Origin]
     competitions: list[Origin]  # all that it entered: the ladder, and then the newest first
     within: Entered | None
-    review: Review | None  # of the latest few of the games in `style`
 
     @property
     def version_in_view(self) -> int:
@@ -89,16 +88,14 @@ def profile(tx: Transaction, name: str, competition: Competition | None) -> Prof
     bot, numbered = _find(tx, name)
     name, history = bot.current.name, History(tx)
     versions = bots.versions_of(tx, name)
+    shown, within = _in_view(tx, bot, numbered, competition)
     if competition:
         seats = _seats(tx, name, competition)
-        shown, within = _part_in(tx, bot, numbered, competition, seats)
         facts = [_facts_in(tx, version, competition, seats) for version in versions]
     else:
-        shown, within = None if bot.disqualified else bot.current, None
         ladder = competitions.current_ladder(tx)
         facts = [_facts_anywhere(tx, version, ladder) for version in versions]
-    sample = Sample(shown, competition) if shown else None
-    style = history.habits(sample) if sample else None
+    style = history.habits(Sample(shown, competition)) if shown else None
     owner = owners.name_stem(name)
     return Profile(
         name=name,
@@ -111,8 +108,14 @@ def profile(tx: Transaction, name: str, competition: Competition | None) -> Prof
         style_origins=_studied(tx, history, shown, competition, style) if shown and style else [],
         competitions=[one.origin for one in _entered(tx, name)],
         within=within,
-        review=glance_at(history, sample) if sample else None,
     )
+
+
+def review(tx: Transaction, name: str, competition: Competition | None) -> Review | None:
+    """Review the latest few of the games that a profile's style is from, if it made any move."""
+    bot, numbered = _find(tx, name)
+    shown, _ = _in_view(tx, bot, numbered, competition)
+    return glance_at(History(tx), Sample(shown, competition)) if shown else None
 
 
 def with_standing(found: Profile, table: Standings) -> Profile:
@@ -216,14 +219,13 @@ def _seats(tx: Transaction, name: str, competition: Competition) -> dict[int, En
     return {number: one for number, one in seated.items() if one.version.name == name}
 
 
-def _part_in(
-    tx: Transaction,
-    bot: bots.Bot,
-    numbered: Version | None,
-    competition: Competition,
-    seats: Mapping[int, Entrant],
-) -> tuple[Version | None, Entered]:
+def _in_view(
+    tx: Transaction, bot: bots.Bot, numbered: Version | None, competition: Competition | None
+) -> tuple[Version | None, Entered | None]:
     """Give the version whose games are to be studied, if they count, and the bot's part."""
+    if competition is None:
+        return None if bot.disqualified else bot.current, None
+    seats = _seats(tx, bot.current.name, competition)
     ranked = [
         one for one in ratings.ranked(tx, competition).values() if one.name == bot.current.name
     ]

@@ -41,8 +41,8 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
     ]
     # Up to half the replays are the bracket's: a game from each tie in turn, from the final back.
     chosen = profile.in_turn(([game.id for game in games] for *_, games in ties), replays // 2)
-    bots = {name: profile.profile(tx, name, competition) for name in versions}
-    chosen = _with_costly_moves(chosen, (bot.review for bot in bots.values()), replays)
+    reviews = {name: profile.review(tx, name, competition) for name in versions}
+    chosen = _with_costly_moves(chosen, reviews.values(), replays)
     picks = profile.highlights(history, board.competition, versions, replays, chosen)
     chosen |= {line.id for lines in picks.values() for line in lines}
     links = DiskLinks({name: at for at, name in enumerate(versions, 1)}, chosen)
@@ -55,9 +55,9 @@ def write_report(tx: Transaction, competition: Competition, folder: Path, replay
         latest=None,
     )
     for name, lines in picks.items():
-        bot = profile.with_standing(bots[name], board.standings)
+        bot = profile.with_standing(profile.profile(tx, name, competition), board.standings)
         page = profile.GamePage(lines, origin=competition.origin)
-        write(links.bot(name), "bot", bot=bot, page=page, logs=None)
+        write(links.bot(name), "bot", bot=bot, review=reviews[name], page=page, logs=None)
     for stage, at, tie, games in ties:
         name = links.tie(board.competition.number, stage.number, at)
         write(name, "tie", board=board, stage=stage, tie=tie, games=games)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from arena.analysis.review.findings import Review
 from arena.contest import tokens
 from arena.contest.office import Office
 from arena.contest.terms import Offer, Terms, terms_of
@@ -39,6 +40,7 @@ class Site:
         self._fronts: Cache[Front] = Cache(fresh_seconds=1)
         self._boards: Cache[tuple[Leaderboard, str]] = Cache(fresh_seconds=1)
         self._profiles: Cache[Profile] = Cache(fresh_seconds=15)
+        self._reviews: Cache[Review | None] = Cache(fresh_seconds=15)
 
     def terms(self) -> Terms:
         return terms_of(self.settings, self._offer)
@@ -108,6 +110,13 @@ class Site:
         ladder = competition.is_ladder and (competition.current or str(competition.season))
         return profile.with_standing(found, self.board(competition.number, ladder)[0].standings)
 
+    def review(self, name: str, competition: Competition | None) -> Review | None:
+        """Give a bot's costliest moves. They are kept apart so that no profile waits for them."""
+        return self._reviews.get(
+            (name, competition and competition.origin),
+            lambda: self.read(lambda tx: profile.review(tx, name, competition)),
+        )
+
     def _forget(self) -> None:
         self._running.clear()
         self._stopped.clear()
@@ -115,3 +124,4 @@ class Site:
         self._fronts.clear()
         self._boards.clear()
         self._profiles.clear()
+        self._reviews.clear()

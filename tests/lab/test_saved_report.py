@@ -54,3 +54,11 @@ def test_a_report_that_cannot_be_made_writes_nothing(arena):
     assert "for the database" in arena.error("report", "site", "games.jsonl", "--ladder")
     assert "can't be read" in arena.error("report", "site", "none.jsonl")
     assert not Path("site").exists()
+
+
+def test_a_replay_reads_its_matchs_earlier_games_across_a_gap_as_a_review_does(arena):
+    games = list(lab.play_match([lab.load("odds"), lab.load("honest")], 3, seed=1))
+    lab.write_games("games.jsonl", games[::2])
+    arena("report", "site", "games.jsonl")
+    saved = [lab.read_games(path) for path in sorted(Path("site").glob("game-*.jsonl"))]
+    assert [[one.game for one in match] for match in saved] == [[0], [0, 2]]
