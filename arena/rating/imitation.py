@@ -22,7 +22,8 @@ _JUMPS = np.arange(6)[:, None]  # above the lowest legal quantity
 _COUNTDOWN = (6 - _FACES).astype(np.int8)
 _CALL = -1  # in place of a face
 _ENOUGH_MOVES = 2000  # for each bot
-_UNLIKELY = 0.1  # A line of play is followed only while its chance is above this.
+# A line of play is followed only while its chance is above this. More seats make many more lines.
+_UNLIKELY_HEADS_UP, _UNLIKELY = 0.03, 0.1
 
 _Number = TypeVar("_Number", np.intp, np.float32)
 _Options = tuple[Singles, NDArray[np.bool_]]
@@ -42,6 +43,7 @@ class Imitation:
     def __init__(self, rules: Rules, seats: int, bots: int) -> None:
         self._tables = _Tables(rules, seats)
         self._call, self._face, self._jump = Choice(bots), Choice(bots), Choice(bots)
+        self._unlikely = _UNLIKELY_HEADS_UP if seats == 2 else _UNLIKELY
         self._moves: list[tuple[int, ...]] = []
         self._seen = [0] * bots
         self._fitted_on = 0
@@ -82,7 +84,8 @@ class Imitation:
             called = reached * (1 + np.tanh((calling - raising) / 2)) / 2
             loser = np.where(on_table[face, case] >= quantity, seat, bidder)
             np.add.at(lost, (loser, case), called)
-            by_face = _forks(self._face.appeal(bot, *outlook.faces()), reached - called)
+            appeal = self._face.appeal(bot, *outlook.faces())
+            by_face = _forks(appeal, reached - called, self._unlikely)
             face, line = by_face.nonzero()
             quantity = outlook.lowest[face, line]
             if self._jumps_seen:
@@ -214,11 +217,11 @@ class _Outlook:
         return self._chances.take(row + np.maximum(need, 0))
 
 
-def _forks(appeal: Singles, reached: Floats) -> Floats:
+def _forks(appeal: Singles, reached: Floats, unlikely: float) -> Floats:
     """Share each line's chance among the options that are likely enough to be worth following."""
     odds = np.exp(np.maximum(appeal - appeal.max(axis=0), -20))
-    odds *= (odds == 1) | (odds * reached > _UNLIKELY * odds.sum(axis=0))
-    shares: Floats = odds * (reached * (reached > _UNLIKELY) / odds.sum(axis=0))
+    odds *= (odds == 1) | (odds * reached > unlikely * odds.sum(axis=0))
+    shares: Floats = odds * (reached * (reached > unlikely) / odds.sum(axis=0))
     return shares
 
 
