@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from arena.analysis.review.findings import Mark
 from arena.perudo import words
-from arena.perudo.bidding import chance, count_face
+from arena.perudo.bidding import chance, count_held
 from arena.perudo.moves import FaultKind, ForfeitEnd, Hand, Round
 from arena.records import GameRecord
 
@@ -73,7 +73,7 @@ def _shown(finished: Round, said: "Commentary", record: GameRecord) -> ShownRoun
     else:
         moves.append(ShownMove(end.seat, end.type, end.say))
         face = finished.bids[-1].face
-        counting = [[bool(count_face([(die,)], face, palifico)) for die in hand] for hand in hands]
+        counting = [[bool(count_held((die,), face, palifico)) for die in hand] for hand in hands]
     loser = end.seat if isinstance(end, ForfeitEnd) else end.loser
     verdict = words.verdict(finished, record.bots, record.rules.dice)
     title = words.round_name(finished.round).capitalize()

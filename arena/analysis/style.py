@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 from msgspec import Struct
 
-from arena.perudo.bidding import chance, count_face
+from arena.perudo.bidding import chance, count_held
 from arena.perudo.moves import DudoEnd, ForfeitEnd, Round
 from arena.records import GameRecord
 
@@ -102,8 +102,9 @@ def study(name: str, games: Iterable[GameRecord]) -> Stats:
 def _count(finished: Round, styles: list[Style]) -> None:
     hands, end = finished.hands, finished.end
     for bid in finished.bids:
-        styles[bid.seat].bids += 1
-        styles[bid.seat].bluffs += not count_face([hands[bid.seat]], bid.face, finished.palifico)
+        bidder = styles[bid.seat]
+        bidder.bids += 1
+        bidder.bluffs += not count_held(hands[bid.seat], bid.face, finished.palifico)
     caller = styles[end.seat]
     if isinstance(end, ForfeitEnd):
         caller.forfeits += 1

@@ -11,7 +11,7 @@ from arena.analysis.review.caveats import caveats
 from arena.analysis.review.findings import Mark
 from arena.cli import output
 from arena.perudo import words
-from arena.perudo.bidding import chance, count_face
+from arena.perudo.bidding import chance, count_held
 from arena.perudo.moves import ForfeitEnd, Hand, PlacedBid, Round
 from arena.perudo.options import describe_rules
 from arena.records import GameRecord
@@ -104,7 +104,7 @@ class Story:
         draws = self._console.encoding.startswith("utf")
         for die in sorted(hand):
             die_text = f"{_FACES[die - 1]} {die}" if draws else str(die)
-            if face and count_face([(die,)], face, palifico):
+            if face and count_held((die,), face, palifico):
                 shown.append(f"[{die_text}]", "bold green")
             else:
                 shown.append(f" {die_text} ")

@@ -66,8 +66,12 @@ def _ladder(rules: Rules, palifico: bool, top: int) -> dict[int, list[tuple[int,
 
 def count_face(hands: Iterable[Hand], face: int, palifico: bool) -> int:
     """Count the dice that stand for `face`."""
-    wild = face != ACE and not palifico
-    return sum([hand.count(face) + (hand.count(ACE) if wild else 0) for hand in hands])
+    return sum([count_held(hand, face, palifico) for hand in hands])
+
+
+def count_held(hand: Hand, face: int, palifico: bool) -> int:
+    """Count the dice of one hand that stand for `face`."""
+    return hand.count(face) + (hand.count(ACE) if face != ACE and not palifico else 0)
 
 
 @lru_cache(maxsize=4096)
@@ -81,5 +85,5 @@ def chances(held: int, hidden: int, wild: bool) -> tuple[float, ...]:
 def chance(quantity: int, face: int, hand: Hand, total_dice: int, palifico: bool) -> float:
     """Work out the chance that a bid holds, for a player who sees only `hand`."""
     wild = face != ACE and not palifico
-    by_quantity = chances(count_face([hand], face, palifico), total_dice - len(hand), wild)
+    by_quantity = chances(count_held(hand, face, palifico), total_dice - len(hand), wild)
     return by_quantity[quantity] if quantity < len(by_quantity) else 0.0

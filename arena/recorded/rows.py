@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from arena.perudo.bidding import chance, count_face
+from arena.perudo.bidding import chance, count_face, count_held
 from arena.perudo.moves import ForfeitEnd, Round
 from arena.records import GameRecord, each_of
 
@@ -41,7 +41,7 @@ def _rows(record: GameRecord, finished: Round) -> Iterator[dict[str, Any]]:
             "dice": len(hand),
             "total_dice": total,
             "palifico": palifico,
-            "held": bid and count_face([hand], bid.face, palifico),
+            "held": bid and count_held(hand, bid.face, palifico),
             "chance": bid and chance(bid.quantity, bid.face, hand, total, palifico),
             "count": count,
             "lost_die": number >= len(bids) - 1 and end.loser == seat,

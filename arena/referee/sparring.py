@@ -11,7 +11,7 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import replace
 
-from arena.perudo.bidding import bids_in, count_face
+from arena.perudo.bidding import bids_in, count_face, count_held
 from arena.perudo.deal import KeyedDeal
 from arena.perudo.game import Game
 from arena.perudo.moves import Bid, Calza, Dudo, Move
@@ -122,7 +122,7 @@ class Sparring(Player):
     def _possible(self, face: int) -> range:
         """Give the numbers of dice that might count as `face`, for all that the bot knows."""
         game, hand = self.game, self.game.hands[self._seat]
-        held = count_face([hand], face, game.palifico)
+        held = count_held(hand, face, game.palifico)
         return range(held, held + game.total_dice - len(hand) + 1)
 
     def _open_raises(self) -> list[Bid]:
