@@ -32,6 +32,7 @@ def test_its_games_and_ratings_are_whole(arena, release):
     assert "ZeroDivisionError" in arena("logs", "flaky", "--tournament", 1).stdout
 
 
+@pytest.mark.slow
 def test_its_unfinished_tournament_resumes_to_the_same_games(arena, release):
     assert not arena.json("ratings", "--tournament", 2)["complete"]
     arena("tournament", "--resume")

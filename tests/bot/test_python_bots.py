@@ -184,6 +184,7 @@ ODD_RULES = [
 
 
 @pytest.mark.parametrize("rules", [*PRESETS.values(), *ODD_RULES])
+@pytest.mark.slow
 def test_the_samples_play_any_rules_without_a_fault(rules):
     for table in (sample_paths()[:4], sample_paths()[4:]):
         assert play(*table, rules=rules, games=4).faults == []

@@ -16,6 +16,8 @@ from arena.store.database import Database
 from arena.store.storage import is_stored
 from tests.support import need, on_turn, write_bot
 
+pytestmark = pytest.mark.slow
+
 LADDER = ("ladder", "contest.toml", "--until-idle")
 GONE = "The files of ada version 1 were pruned; submit the same file again to bring it back."
 

@@ -11,6 +11,8 @@ from arena.store.database import Database, OutageError
 from tests.ladder.slow_bot import slow_bot_holds_up_nobody
 from tests.support import need, spawn, wait_until, write_bot
 
+pytestmark = pytest.mark.slow
+
 LADDER = ("ladder", "contest.toml", "--until-idle")
 
 

@@ -52,6 +52,7 @@ def measured(figures):
     return {figure.what: figure.value for figure in figures}
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth():
     found = measured(simulations.coverage(tournaments=60))
     for seats in (2, 4):
@@ -73,6 +74,7 @@ def test_a_sample_of_tables_is_judged_by_table():
         assert found[f"% of {what} covered by table"] > 90 > found[f"% of {what} covered by deal"]
 
 
+@pytest.mark.slow
 def test_a_newcomers_interval_is_honest():
     found = measured(simulations.few_matches(ladders=30))
     covered = [value for what, value in found.items() if "strengths" in what]
@@ -288,6 +290,7 @@ def test_the_stored_form_loads_without_numpy():
     subprocess.run([sys.executable, "-c", check], check=True)
 
 
+@pytest.mark.slow
 def test_equal_bots_seldom_get_a_verdict():
     assert all(figure.value <= 5 for figure in simulations.verdicts(comparisons=8))
 

@@ -1,12 +1,16 @@
 import sqlite3
 from pathlib import Path
 
+import pytest
+
 from arena.programs.samples import samples_folder
 from arena.results import ratings
 from arena.results.leaderboard import leaderboard
 from arena.store import competitions
 from arena.store.database import Database
 from tests.support import SEED, write_bot
+
+pytestmark = pytest.mark.slow
 
 RUN = ("tournament", "--seed", SEED)
 

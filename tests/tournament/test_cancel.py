@@ -1,8 +1,12 @@
 from itertools import islice
 
+import pytest
+
 from arena.store import matches
 from tests.support import spawn, wait_until
 from tests.tournament.runs import RUN, finish, results, unbroken
+
+pytestmark = pytest.mark.slow
 
 
 def games_in_all(arena):

@@ -6,6 +6,8 @@ from arena.store.database import Database
 from arena.tournament.join import join
 from tests.support import on_turn, write_bot
 
+pytestmark = pytest.mark.slow
+
 TIMID = "play = lambda view: 'dudo' if view.bid else view.legal_bids[0]"
 FIGURES = ("games", "wins", "mu", "sigma", "mean_place", "win_rate_low", "strength")
 

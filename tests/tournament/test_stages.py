@@ -13,6 +13,8 @@ from arena.tournament import run, start
 from tests.support import ROOT, SEED, on_turn, spawn, wait_until, write_bot
 from tests.tournament.runs import RUN, finish, results, unbroken
 
+pytestmark = pytest.mark.slow
+
 QUICK = ("--rule", "dice=2")
 STAGES = (*QUICK, "--stages", "4,2", "--table-size", 2, "--games", 40)
 BRACKET = (*QUICK, "--knockout", "--games", 10, "--tie-games", 20, "--match-games", 5)

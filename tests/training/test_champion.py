@@ -58,6 +58,7 @@ def test_it_holds_its_own_at_the_largest_table():
         (trusting.play, rules()),
     ],
 )
+@pytest.mark.slow
 def test_it_wins_most_games_heads_up(opponent, ruleset):
     assert wins([opponent], 50, ruleset) >= 30
 
