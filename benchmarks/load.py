@@ -26,28 +26,42 @@ _Timing = tuple[str, float | None]  # None for an error
 
 
 def web() -> Iterator[Figure]:
+    """Runs the ladder under `nice`, as docs/hosting.md advises."""
     database = Path(shutil.copy(rig.field(_BOTS), "load.db"))
-    few, many = (_under_load(database, games) for games in (1000, 100_000))
+    few, many = (_under_load(database, games, nice=True) for games in (1000, 100_000))
+    yield from _compared(many, few, "with 100,000 games over 1,000")
+
+
+def web_priority() -> Iterator[Figure]:
+    """Takes turns, three times over, since the machine's speed drifts."""
+    timings: dict[bool, list[_Timing]] = {False: [], True: []}
+    for turn, nice in enumerate((False, True) * 3):
+        database = Path(shutil.copy(rig.field(_BOTS), f"priority-{turn}.db"))
+        timings[nice] += _under_load(database, 1000, nice)
+    yield from _compared(timings[False], timings[True], "without nice over with it")
+
+
+def _compared(first: list[_Timing], second: list[_Timing], how: str) -> Iterator[Figure]:
     for page, name in _PAGES.items():
         times = [
             [1000 * seconds for kind, seconds in run if kind == page and seconds is not None]
-            for run in (few, many)
+            for run in (first, second)
         ]
         slowest = [f"{quantiles(each, n=20)[-1]:.0f} ms" for each in times]
         yield Figure(
-            f"the time for {name} with 100,000 games over 1,000",
-            median(times[1]) / median(times[0]),
-            f"{median(times[1]):.1f} ms over {median(times[0]):.1f} ms; "
-            f"95th percentiles {slowest[1]} and {slowest[0]}",
+            f"the time for {name} {how}",
+            median(times[0]) / median(times[1]),
+            f"{median(times[0]):.1f} ms over {median(times[1]):.1f} ms; "
+            f"95th percentiles {slowest[0]} and {slowest[1]}",
         )
-    errors = sum(seconds is None for _, seconds in few + many)
-    yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(few + many):,} requests")
+    errors = sum(seconds is None for _, seconds in first + second)
+    yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(first + second):,} requests")
 
 
-def _under_load(database: Path, games: int) -> list[_Timing]:
+def _under_load(database: Path, games: int, nice: bool) -> list[_Timing]:
     rig.timed(database, "ladder", "--until-idle", "--games", _SEATS * games // _BOTS)
     with (
-        rig.running(database, "ladder", "--games", 10_000_000),
+        rig.running(database, "ladder", "--games", 10_000_000, nice=nice),
         rig.running(database, "serve", "--port", 0) as serving,
         ThreadPoolExecutor(_CLIENTS) as clients,
     ):

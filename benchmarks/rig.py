@@ -64,9 +64,10 @@ def timed(database: Path, *words: object) -> float:
 
 
 @contextlib.contextmanager
-def running(database: Path, *words: object) -> Iterator[IO[str]]:
+def running(database: Path, *words: object, nice: bool = False) -> Iterator[IO[str]]:
     """Keep a command running, and give what it says."""
-    with subprocess.Popen(command(database, *words), stderr=subprocess.PIPE, text=True) as run:
+    line = ["nice"] * nice + command(database, *words)
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as run:
         assert run.stderr
         try:
             yield run.stderr

@@ -52,7 +52,9 @@ def test_the_systemd_unit_gets_the_shells_path_and_takes_a_stop_for_a_success(pa
     unit = configparser.ConfigParser(interpolation=None)
     written = Path(".config/systemd/user/arena@.service").read_text()
     unit.read_string(written.replace("%h", home).replace("%i", part))
+    unit.read(Path(".config/systemd/user").glob(f"arena@{part}.service.d/*.conf"))
     service = unit["Service"]
+    assert (service.getint("Nice", 0) > 0) == (part == "ladder")
     assert shlex.split(service["Environment"]) == [f"PATH={path}"]
 
     Path("arena").symlink_to(sys.prefix)
