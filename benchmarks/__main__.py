@@ -31,7 +31,7 @@ BENCHMARKS = {
         *(growth.more_games, growth.more_bots, growth.size, growth.reading),
         *(growth.report, growth.vast, ladder.old_ladder, ladder.slow_bot),
         cluster.coordinator,
-        *(load.web, load.web_priority),
+        load.web,
         *(
             simulations.coverage,
             simulations.sampled_coverage,

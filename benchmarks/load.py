@@ -9,6 +9,7 @@ from itertools import cycle
 from pathlib import Path
 from random import Random
 from statistics import median, quantiles
+from tempfile import mkdtemp
 from time import perf_counter, sleep
 
 from benchmarks import rig
@@ -16,6 +17,7 @@ from benchmarks.rig import Figure
 
 _BOTS, _SEATS, _CLIENTS, _SECONDS = 20, 4, 50, 30
 _THINKING_SECONDS = 1  # on average, between one client's pages
+_TURNS = 3  # for each setup, since a busy site magnifies any drift in the machine's speed
 _PAGES = {
     "/": "the leaderboard",
     "/bot": "a bot's page",
@@ -26,19 +28,19 @@ _Timing = tuple[str, float | None]  # None for an error
 
 
 def web() -> Iterator[Figure]:
-    """Runs the ladder under `nice`, as docs/hosting.md advises."""
-    database = Path(shutil.copy(rig.field(_BOTS), "load.db"))
-    few, many = (_under_load(database, games, nice=True) for games in (1000, 100_000))
-    yield from _compared(many, few, "with 100,000 games over 1,000")
-
-
-def web_priority() -> Iterator[Figure]:
-    """Takes turns, three times over, since the machine's speed drifts."""
-    timings: dict[bool, list[_Timing]] = {False: [], True: []}
-    for turn, nice in enumerate((False, True) * 3):
-        database = Path(shutil.copy(rig.field(_BOTS), f"priority-{turn}.db"))
-        timings[nice] += _under_load(database, 1000, nice)
-    yield from _compared(timings[False], timings[True], "without nice over with it")
+    """Runs the ladder under `nice`, as docs/hosting.md advises, and for comparison without."""
+    few, many = _ladder_of(1000), _ladder_of(100_000)
+    setups = [(few, True), (many, True), (few, False)]
+    timings: list[list[_Timing]] = [[] for _ in setups]
+    for _ in range(_TURNS):
+        for setup, so_far in zip(setups, timings, strict=True):
+            so_far += _under_load(*setup)
+    usual, large, level = timings
+    yield from _compared(large, usual, "with 100,000 games over 1,000")
+    yield from _compared(level, usual, "without nice over with it")
+    every = usual + large + level
+    errors = sum(seconds is None for _, seconds in every)
+    yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(every):,} requests")
 
 
 def _compared(first: list[_Timing], second: list[_Timing], how: str) -> Iterator[Figure]:
@@ -54,12 +56,16 @@ def _compared(first: list[_Timing], second: list[_Timing], how: str) -> Iterator
             f"{median(times[0]):.1f} ms over {median(times[1]):.1f} ms; "
             f"95th percentiles {slowest[0]} and {slowest[1]}",
         )
-    errors = sum(seconds is None for _, seconds in first + second)
-    yield Figure(f"errors for {_CLIENTS} clients", errors, f"in {len(first + second):,} requests")
 
 
-def _under_load(database: Path, games: int, nice: bool) -> list[_Timing]:
+def _ladder_of(games: int) -> Path:
+    database = Path(shutil.copy(rig.field(_BOTS), f"load-{games}.db"))
     rig.timed(database, "ladder", "--until-idle", "--games", _SEATS * games // _BOTS)
+    return database
+
+
+def _under_load(ladder: Path, nice: bool) -> list[_Timing]:
+    database = Path(shutil.copy(ladder, mkdtemp(dir=".")))
     with (
         rig.running(database, "ladder", "--games", 10_000_000, nice=nice),
         rig.running(database, "serve", "--port", 0) as serving,
