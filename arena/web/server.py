@@ -104,6 +104,8 @@ def run(
     if obstacle:
         note(f"Uploads are off, because the sandbox can't run: {obstacle}.")
     signals.take_hangup_for_sigterm()  # or it could land in a request, as that one's error
-    note(f"Serving on {listener.url}")
-    with contextlib.closing(finals):
-        uvicorn.Server(config).run([listener.socket])
+    server = uvicorn.Server(config)
+    # It takes the signals early, since an interrupt would leave its event loop half built.
+    with contextlib.closing(finals), server.capture_signals():
+        note(f"Serving on {listener.url}")
+        server.run([listener.socket])
