@@ -12,7 +12,7 @@ from random import Random
 
 import numpy as np
 
-from arena.programs.samples import samples_folder
+from arena.programs.samples import samples_by_name, samples_folder
 from benchmarks import rig
 from benchmarks.rig import Figure
 
@@ -53,7 +53,7 @@ def real_stages(runs: int = 8) -> Iterator[Figure]:
 
 def _write_favourite() -> Path:
     """Write a bot that is a little ahead of the rest, who are too alike to have a clear best."""
-    folder = Path(shutil.copytree(samples_folder() / "champion", "favourite"))
+    folder = Path(shutil.copytree(samples_by_name()["champion1"], "favourite"))
     (folder / "bot.py").rename(folder / "expert.py")
     shutil.copy(samples_folder() / "reader.py", folder)
     (folder / "bot.py").write_text(_FAVOURITE)

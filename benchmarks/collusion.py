@@ -34,7 +34,7 @@ _HONEST_FIELDS = (
 
 
 def false_alarms() -> Iterator[Figure]:
-    """Plays honest fields that have `reader` and `champion`. Every third has two champions."""
+    """Plays honest fields that have `reader` and `champion1`. Every third has two of it."""
     for size, seats, games, preset, seeds in _HONEST_FIELDS:
         alarms, rules = 0, PRESETS[preset]
         for run, seed in enumerate(seeds):
@@ -83,7 +83,7 @@ def _flagged(played: Iterable[Played], bots: int, rules: Rules) -> list[Case]:
 
 
 def _detection(pair: Pair, runs: int, first_seed: int) -> Iterator[Figure]:
-    """Seats a pair with four honest bots, one of which is `champion` in every fourth field.
+    """Seats a pair with four honest bots, one of which is `champion1` in every fourth field.
 
     The gain comes from playing the shared tables again, on the same deals and with no trick.
     """

@@ -23,7 +23,7 @@ from arena.rating.winning import win_chances
 from benchmarks import rig
 from benchmarks.rig import Figure
 
-_HELD_OUT = Path(__file__).parent.parent / "training" / "held_out"
+_STYLES = Path(__file__).parent.parent / "training" / "styles"
 _SLIPPING = """
 import random
 
@@ -153,8 +153,8 @@ def _others(seats: int, match: int) -> list[lab.Strategy]:
 
 
 def _field() -> dict[str, Path]:
-    """The samples, the styles that the champion never met, and variants of three samples."""
-    field = {path.stem: path for path in (*sample_paths(), *_HELD_OUT.glob("*.py"))}
+    """The samples, four other styles, and variants of three samples."""
+    field = {path.stem: path for path in (*sample_paths(), *_STYLES.glob("*.py"))}
     for percent in (10, 25, 55):
         path = field[f"odds{percent}"] = Path(f"odds{percent}.py")
         path.write_text(f"{field['odds'].read_text()}\nDOUBT_BELOW = {percent / 100}\n")

@@ -46,10 +46,10 @@ _PLACEBO_RUNS = 100
 
 
 def tuning_gain() -> Iterator[Figure]:
-    """Tune from a guess, and from the threshold that suits `odds` best against the champion."""
+    """Tune from a guess, and from the threshold that suits `odds` best against `champion1`."""
     for doubt in (0.4, 0.1):
         before = _cpu_seconds()
-        found = _tune(HEURISTIC.format(doubt=doubt), "--field", "champion", "--games", 3000)
+        found = _tune(HEURISTIC.format(doubt=doubt), "--field", "champion1", "--games", 3000)
         yield Figure(
             f"points gained in 3,000 games from a doubt of {doubt}",
             100 * found["difference"],

@@ -1,11 +1,17 @@
 """Usage: python -m training COMMAND."""
 
+from functools import partial
 from pathlib import Path
 
 import click
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from training import build, measure, stopwatch
+from sample_bots.champion.mind.network import load
+from training import measure, stopwatch
+from training.attack import attackers, exploitability, matches
+from training.attack.targets import FOLDERS, at_first
+from training.players import CHAMPION
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _COUNT = click.IntRange(1)
@@ -13,48 +19,88 @@ _seed = click.option("--seed", type=click.IntRange(0), default=1)
 _work = click.option(
     "--work",
     type=_FOLDER,
-    default=build.ROOT / "build" / "training",
-    help="For checkpoints and the best responder.",
+    default=Path(__file__).parent.parent / "build" / "training",
+    help="For checkpoints and best responders.",
 )
+_target = click.option("--target", type=click.Choice(list(FOLDERS)), default="champion")
 
 
 @click.group(context_settings={"show_default": True})
 def training() -> None:
     """Build and measure the champion. To resume a stopped run, give the same command again."""
-    # The matrices are too small to gain from threads, and the result must not depend on the cores.
-    threadpool_limits(1)
+    threadpool_limits(1)  # The matrices are too small to gain from threads.
+    # Freeing one large block makes glibc keep its heap, which saves a quarter of the time.
+    np.empty(31 * 2**20, np.uint8)
 
 
 @training.command()
 @_seed
 @_work
-@click.option("--steps", type=_COUNT, default=26_000, help="Moves made at each table.")
-@click.option("--data", type=_FOLDER, default=build.CHAMPION / "data", help="Where to write.")
-def champion(seed: int, work: Path, steps: int, data: Path) -> None:
+@click.option("--steps", type=_COUNT, default=26_000, help="The general network's; bold has 1/2.")
+@click.option("--iterations", type=click.IntRange(3), default=2000, help="For each page.")
+@click.option("--data", type=_FOLDER, default=CHAMPION / "data", help="Where to write.")
+@click.option("--workers", type=_COUNT, default=2, help="The result is the same with any number.")
+def champion(seed: int, work: Path, steps: int, iterations: int, data: Path, workers: int) -> None:
     """Rebuild the champion's data."""
-    build.solve_endgames(data)
-    build.train_champion(data, work, seed, steps)
+    from training import build  # Only this and `responder` need the `train` extra.
+
+    build.build(build.Plan(seed, steps, iterations), data, work, workers)
 
 
 @training.command()
 @_seed
 @_work
+@_target
 @click.option("--steps", type=_COUNT, default=4_000, help="Moves made at each table.")
-def responder(seed: int, work: Path, steps: int) -> None:
-    """Train a bot to beat the champion heads-up."""
-    build.train_responder(work, seed, steps)
+def responder(seed: int, work: Path, target: str, steps: int) -> None:
+    """Train a network to beat a champion heads-up, for `attack responder`."""
+    from training import build, courses
+    from training.run import finish
+
+    start = load(CHAMPION / "data" / "bold.npz")
+    learner = courses.responder(partial(at_first, target), start, seed, steps)
+    checkpoint = work / f"responder-{target}-{seed}-{steps}.pickle"
+    build.write(_responder(work, target), finish(learner, checkpoint).weights)
+    checkpoint.unlink()
+
+
+@training.command()
+@_seed
+@_work
+@_target
+@click.argument("attacker", type=click.Choice(["responder", "searcher", "turner"]))
+@click.option("--matches", "count", type=click.IntRange(2), default=100)
+@click.option("--games", type=click.IntRange(3), default=10, help="In each match.")
+def attack(seed: int, work: Path, target: str, attacker: str, count: int, games: int) -> None:
+    """Play an attacker against a champion, and print its wins."""
+    if attacker != "responder":
+        make = partial(attackers.searcher, target, attackers.THROWN_GAMES * (attacker == "turner"))
+    elif _responder(work, target).exists():
+        make = partial(attackers.responder, load(_responder(work, target)))
+    else:
+        raise click.ClickException(f"There is no responder yet. Run `responder --target {target}`.")
+    click.echo(f"The {attacker} won {matches.report(make, target, count, games, seed)}.")
+
+
+@training.command("exploitability")
+@_target
+@click.option("--exact-up-to", default=5, help="Dice in play.")
+@click.option("--least", default=0.005, help="With more, the rarest line that is searched.")
+def exploitability_command(target: str, exact_up_to: int, least: float) -> None:
+    """Print what the best opponent gains on a champion's first way of playing, in each round."""
+    for line in exploitability.report(target, exact_up_to, least):
+        click.echo(line)
 
 
 @training.command("measure")
-@_work
 @click.argument("parts", nargs=-1, type=click.Choice(list(measure.PARTS)))
-@click.option("--games", type=_COUNT, default=1000, help="At two seats. Larger tables play half.")
+@click.option("--games", type=_COUNT, default=1000, help="For each opponent.")
 @click.option("--workers", type=_COUNT, default=1)
-def measure_command(work: Path, parts: tuple[str, ...], games: int, workers: int) -> None:
+def measure_command(parts: tuple[str, ...], games: int, workers: int) -> None:
     """Play the champion in the arena, and print its win rates."""
     for part in parts or measure.PARTS:
         for contest in measure.PARTS[part]:
-            click.echo(measure.report(contest, work, games, workers))
+            click.echo(measure.report(contest, games, workers))
 
 
 @training.command()
@@ -63,6 +109,10 @@ def timing(games: int) -> None:
     """Time the champion's moves in the sandbox."""
     for seats in (2, 6):
         click.echo(stopwatch.report(seats, games))
+
+
+def _responder(work: Path, target: str) -> Path:
+    return work / f"responder-{target}.npz"
 
 
 if __name__ == "__main__":

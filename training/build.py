@@ -1,47 +1,93 @@
-"""Writes the champion's data, and makes a bot of its best responder."""
+"""Writes the champion's data. Each finished part is kept, so that a stopped build resumes."""
 
 import shutil
 from collections.abc import Mapping
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from signal import SIG_DFL, SIGINT, signal
+from typing import NamedTuple
 
 import numpy as np
 
+from sample_bots.champion.mind.book import DUELS, Duel, Page
 from sample_bots.champion.mind.network import Array
 from training import courses
+from training.book.pages import solved_page
+from training.hands import hands
+from training.learner import Learner
 from training.run import finish
 from training.solver import every_endgame
 
-ROOT = Path(__file__).parent.parent
-CHAMPION = ROOT / "sample_bots" / "champion"
+
+class Plan(NamedTuple):
+    seed: int
+    steps: int  # of the general network's training. The bold one has half as many.
+    iterations: int  # for each page of the book
 
 
-def solve_endgames(data: Path) -> None:
+def build(plan: Plan, data: Path, work: Path, workers: int) -> None:
+    scratch = work / "-".join(map(str, ("champion", *plan)))
+    made = scratch / "data"
+    # The longest parts go first, so that the workers finish together.
+    pages = sorted(DUELS, key=lambda duel: -duel.opener - duel.other)
+    parts: list[Duel | str] = ["general", "bold", *pages, "endgames"]
+    left = [part for part in parts if not _path(made, part).exists()]
+    # Ctrl-C ends a worker outright, since compiled code would not notice it.
+    with ProcessPoolExecutor(workers, get_context("spawn"), signal, (SIGINT, SIG_DFL)) as pool:
+        list(pool.map(partial(_make, plan, made), left))
+    write_values(made / "book")
+    shutil.copytree(made, data, dirs_exist_ok=True)
+    shutil.rmtree(scratch)  # Or a later run, of changed code, would take it for its own.
+    size = sum(path.stat().st_size for path in data.rglob("*.npz"))
+    print(f"Wrote {data}, {size:,} bytes.")
+
+
+def write_values(book: Path) -> None:
+    values = []
+    for duel in DUELS:
+        with np.load(book / f"{duel.name}.npz") as stored:
+            par = Page(**stored).par
+        values.append(hands(duel.opener).chances @ par @ hands(duel.other).chances / 100)
+    write(book / "values.npz", {"values": np.array(values)})
+
+
+def write(path: Path, arrays: Mapping[str, Array]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_suffix(".partial")
+    with unfinished.open("wb") as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+    unfinished.replace(path)
+
+
+def _path(data: Path, part: Duel | str) -> Path:
+    return data / (f"book/{part.name}.npz" if isinstance(part, Duel) else f"{part}.npz")
+
+
+def _make(plan: Plan, data: Path, part: Duel | str) -> None:
+    path = _path(data, part)
+    if isinstance(part, Duel):
+        write(path, solved_page(part, plan.iterations, plan.seed)._asdict())
+    elif part == "general":
+        _train(courses.general(plan.seed, plan.steps), path)
+    elif part == "bold":
+        _train(courses.bold(plan.seed, max(plan.steps // 2, 1)), path)
+    else:
+        write(path, _endgames())
+    print(f"Finished {path.relative_to(data)}.", flush=True)
+
+
+def _train(learner: Learner, path: Path) -> None:
+    weights = finish(learner, path.parent.with_name(f"{path.stem}.pickle")).weights
+    write(path, {name: values.astype(np.float16) for name, values in weights.items()})
+
+
+def _endgames() -> dict[str, Array]:
     tables = {}
     for name, game in every_endgame():
         tables[name] = game.to_table(game.solve())
         stored = game.from_table(tables[name])
         value, exploitability = game.value(stored), game.exploitability(stored)
         print(f"{name:20} value {value:+.6f}, exploitability {exploitability:.6f}", flush=True)
-    _write(data / "endgames.npz", tables)
-
-
-def train_champion(data: Path, work: Path, seed: int, steps: int) -> None:
-    checkpoint = work / f"champion-{seed}-{steps}.pickle"
-    _write(data / "network.npz", finish(courses.champion(seed, steps), checkpoint).weights)
-    checkpoint.unlink()  # Or a later run, of changed code, would take it for its own.
-
-
-def train_responder(work: Path, seed: int, steps: int) -> None:
-    with np.load(CHAMPION / "data" / "network.npz") as target:
-        learner = courses.responder(dict(target), seed, steps)
-    checkpoint = work / f"responder-{seed}-{steps}.pickle"
-    weights = finish(learner, checkpoint).weights
-    shutil.copytree(CHAMPION, work / "responder", dirs_exist_ok=True)
-    _write(work / "responder" / "data" / "network.npz", weights)
-    checkpoint.unlink()
-
-
-def _write(path: Path, arrays: Mapping[str, Array]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(path, allow_pickle=False, **arrays)
-    print(f"Wrote {path}, {path.stat().st_size:,} bytes.")
+    return tables

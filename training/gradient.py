@@ -1,49 +1,20 @@
-"""What the network learns from a batch of moves, and the backward pass that carries it."""
+"""What the network learns from a batch of moves: the slope of its loss at each output."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sample_bots.champion.mind.network import (
-    DUDO,
-    OUTPUTS,
-    RUNGS,
-    Array,
-    Choice,
-    Judgement,
-    Layers,
-    Weights,
-    across,
-    forward,
-    judge,
-)
-from training.batch.features import FACE_FEATURES, TABLE_FEATURES
+from sample_bots.champion.mind.network import CALZA, DUDO, Array, Choice, Judgement
 
-_TABLE, _FACE, _CONTEXT = 64, 64, 128
-_POLICY_WEIGHT, _RISK_WEIGHT, _BID_TRUTH_WEIGHT, _DUDO_TRUTH_WEIGHT = 3.0, 0.7, 0.1, 0.4
+_POLICY_WEIGHT, _RISK_WEIGHT, _BID_TRUTH_WEIGHT, _CALL_TRUTH_WEIGHT = 3.0, 0.7, 0.1, 0.4
 
 
 class Lesson(NamedTuple):
     choice: Choice
-    true: Array  # by move, whether the bid held, which only training knows
+    true: Array  # by move, whether the bid held or the calza was right, which only training knows
+    calza_cost: Array  # that of a calza that is right
     move: Array
-
-
-def fresh_weights(rng: np.random.Generator) -> Weights:
-    shapes = {
-        "table": (_TABLE, TABLE_FEATURES),
-        "face": (_FACE, FACE_FEATURES),
-        "to_face": (_FACE, _TABLE),
-        "context": (_CONTEXT, _TABLE + 2 * _FACE),
-        "move": (_FACE, _FACE),
-        "to_move": (_FACE, _CONTEXT),
-        "output": (OUTPUTS, _FACE),
-    }
-    weights = {name: rng.normal(0, shape[1] ** -0.5, shape) for name, shape in shapes.items()}
-    weights["output"] *= 0.1
-    for name in ("table", "context", "move", "output"):
-        weights[f"{name}_bias"] = np.zeros((shapes[name][0], 1))
-    return {name: values.astype(np.float32) for name, values in weights.items()}
+    drawn_from: Array  # by move, its chance of being made, straying included
 
 
 def hindsight(judged: Judgement, true: Array) -> Array:
@@ -52,57 +23,27 @@ def hindsight(judged: Judgement, true: Array) -> Array:
     return risk
 
 
-def gradient(weights: Weights, lesson: Lesson, outcome: Array, entropy: float) -> Weights:
+def output_slopes(
+    judged: Judgement, lesson: Lesson, outcome: Array, entropy: float
+) -> tuple[Array, Array]:
     """`outcome` is 1 or 0 if the round ended first, or else the risk at the player's next turn."""
-    choice, true, move = lesson
-    layers = forward(weights, choice)
-    judged = judge(layers.outputs, choice)
-    policy, risk = judged.policy, hindsight(judged, true)
-    tables = np.arange(len(move))
+    policy, true = judged.policy, lesson.true
+    risk = hindsight(judged, true)
+    made = lesson.move, np.arange(len(lesson.move))
     surprise = np.zeros_like(policy)
-    surprise[move, tables] = outcome - risk[move, tables]
+    surprise[made] = outcome - risk[made]
 
     # Every move is scored by its estimated risk, and the one that was made corrects the estimate.
-    cost = policy * (risk + entropy * np.log(policy + 1e-12)) + surprise
+    cost = risk + entropy * np.log(policy + 1e-12)
+    cost[CALZA] += true[CALZA] * lesson.calza_cost
+    cost[made] += surprise[made] / lesson.drawn_from[made]
+    cost *= policy
     leaning = _POLICY_WEIGHT * (cost - policy * cost.sum(axis=0))
-    truth = (judged.holds - true) * choice.legal
-    if_true = -_RISK_WEIGHT * surprise * true
-    if_false = -_RISK_WEIGHT * surprise - if_true
 
-    bids = [leaning[:DUDO], _BID_TRUTH_WEIGHT * truth[:DUDO], if_true[:DUDO], if_false[:DUDO]]
-    dudo = np.array([leaning[DUDO], _DUDO_TRUTH_WEIGHT * truth[DUDO]])[:, None] * choice.standing
-    slope = np.concatenate([*(part.reshape(RUNGS, 6, -1) for part in bids), dudo])
-    return backward(weights, choice, layers, slope)
-
-
-def backward(weights: Weights, choice: Choice, layers: Layers, outputs: Array) -> Weights:
-    """From a loss's slope at the outputs to its slope at each weight."""
-    moves = across(weights["output"].T, outputs)
-    moves *= layers.moves > 0
-    shared = moves.sum(axis=1)
-    context = (weights["to_move"].T @ shared) * (layers.context > 0)
-    table, mean, standing = np.split(weights["context"].T @ context, [_TABLE, _TABLE + _FACE])
-    faces = across(weights["move"].T, moves)
-    faces += mean[:, None] / 6
-    faces += standing[:, None] * choice.standing
-    faces *= layers.faces > 0
-    to_face = faces.sum(axis=1)
-    table = (table + weights["to_face"].T @ to_face) * (layers.table > 0)
-    return {
-        "table": table @ choice.by_table.T,
-        "face": _outer(faces, choice.by_face),
-        "to_face": to_face @ layers.table.T,
-        "context": context @ layers.pooled.T,
-        "move": _outer(moves, layers.faces),
-        "to_move": shared @ layers.context.T,
-        "output": _outer(outputs, layers.moves),
-        "table_bias": table.sum(axis=1, keepdims=True),
-        "context_bias": context.sum(axis=1, keepdims=True),
-        "move_bias": shared.sum(axis=1, keepdims=True),
-        "output_bias": outputs.sum(axis=(1, 2))[:, None],
-    }
-
-
-def _outer(slope: Array, inputs: Array) -> Array:
-    product: Array = slope.reshape(len(slope), -1) @ inputs.reshape(len(inputs), -1).T
-    return product
+    truth = (judged.holds - true) * lesson.choice.legal
+    if_true = -_RISK_WEIGHT * surprise[:DUDO] * true[:DUDO]
+    if_false = -_RISK_WEIGHT * surprise[:DUDO] - if_true
+    return (
+        np.concatenate([leaning[:DUDO], _BID_TRUTH_WEIGHT * truth[:DUDO], if_true, if_false]),
+        np.concatenate([leaning[DUDO:], _CALL_TRUTH_WEIGHT * truth[DUDO:]]),
+    )

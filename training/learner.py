@@ -1,21 +1,20 @@
 """Learning while playing: one move at every table, then one step down the gradient."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from sample_bots.champion.mind.network import Weights
+from sample_bots.champion.mind.network import Array, Weights
 from training.batch.position import SEATS
-from training.gradient import gradient
+from training.gradient import output_slopes
 from training.league import League, Step
+from training.model import slopes, tensors
 from training.optimiser import Optimiser
+from training.players import Player
 
-# A move's outcome is known by its player's next turn, so at most a lap of the table later.
-_LAP = SEATS + 1
 _WARM_UP = 50
-_SNAPSHOTS = 24
-_RIVAL_STEPS = 150
 
 
 class Course(NamedTuple):
@@ -26,55 +25,49 @@ class Course(NamedTuple):
 
 
 class Learner:
-    """All the state of a run, so that a pickle of it resumes to the same end."""
+    """All the state of a run, so that a pickle of it between two calls resumes to the same end."""
 
     def __init__(
-        self, league: League, weights: Weights, course: Course, rival: Weights | None = None
+        self, league: League, weights: Weights, course: Course, rival: Callable[[], Player]
     ) -> None:
-        """With no `rival`, its rivals are its own earlier selves."""
         self.league, self.course = league, course
-        self.weights = _copy(weights)
+        self.weights = {name: values.copy() for name, values in weights.items()}
         self.steps = self.moves = 0
-        self._rival = rival or _copy(weights)
-        self._snapshots = None if rival else [self._rival]
+        self._rival = rival
         self._optimiser = Optimiser(weights)
-        self._waiting: deque[Step] = deque()
-        count = len(league.tables.all)
-        self._outcomes = np.zeros((_LAP + 1, count), np.float32)
-        # The row of `_outcomes` that each seat's last move waits on. The spare row is for none.
-        self._open = np.full((SEATS, count), _LAP)
 
-    def advance(self) -> Step:
-        step = self.league.step(self.weights, self._rival)
-        self._outcomes[self._open[step.seats, step.tables], step.tables] = step.risk
-        self._open[step.seats, step.tables] = self.steps % _LAP
-        called, losers = step.calls
-        self._outcomes[self._open[:, called], called] = np.arange(SEATS)[:, None] == losers
-        self._open[:, called] = _LAP
-        self._waiting.append(step)
-        self.steps += 1
-        if len(self._waiting) == _LAP:
-            self._learn(self._waiting.popleft())
-        self._change_rival()
-        return step
+    def advance(self, steps: int) -> float:
+        """Learn for so many steps. Returns the share of heads-up games that seat 0 won."""
+        seats, rival = self.league.tables.seats, self._rival()
+        # A move's outcome is known by its player's next turn, so at most a lap of the table later.
+        lap = int(seats.max()) + 1
+        outcomes = np.zeros((lap + 1, len(seats)), np.float32)
+        # The row of `outcomes` that each seat's last move waits on. The spare row is for none.
+        awaited = np.full((SEATS, len(seats)), lap)
+        waiting: deque[Step] = deque()
+        won = games = 0
+        for now in range(steps + lap - 1):
+            step = self.league.step(tensors(self.weights, learning=True), rival)
+            mover = step.seats, step.tables
+            outcomes[awaited[mover], step.tables] = step.risk
+            awaited[mover] = now % lap
+            called, losers = step.calls
+            outcomes[awaited[:, called], called] = np.arange(SEATS)[:, None] == losers
+            awaited[:, called] = lap
+            waiting.append(step)
+            if len(waiting) == lap:
+                oldest = waiting.popleft()
+                self._learn(oldest, outcomes[(now + 1) % lap, oldest.tables])
+            won += int((seats[step.won] == 2).sum())
+            games += int((seats[step.ended] == 2).sum())
+        return won / max(games, 1)
 
-    def _learn(self, step: Step) -> None:
+    def _learn(self, step: Step, outcome: Array) -> None:
         course, done = self.course, self.steps / self.course.steps
         entropy = course.first_entropy * (course.last_entropy / course.first_entropy) ** done
-        outcome = self._outcomes[self.steps % _LAP, step.tables]
-        slopes = gradient(self.weights, step.lesson, outcome, entropy)
+        at_outputs = output_slopes(step.done.judged, step.lesson, outcome, entropy)
+        self.steps += 1
         rate = course.rate * min(self.steps / _WARM_UP, 1) * (1 - done)
-        self._optimiser.step(self.weights, slopes, rate)
-        self.moves += len(outcome)
-
-    def _change_rival(self) -> None:
-        if self._snapshots is None:
-            return
-        if self.steps % max(self.course.steps // _SNAPSHOTS, 1) == 0:
-            self._snapshots.append(_copy(self.weights))
-        if self.steps % _RIVAL_STEPS == 0:
-            self._rival = self._snapshots[self.league.tables.rng.integers(len(self._snapshots))]
-
-
-def _copy(weights: Weights) -> Weights:
-    return {name: values.copy() for name, values in weights.items()}
+        # The slopes are those of the weights that made the move, a lap ago, which saves a pass.
+        self._optimiser.step(self.weights, slopes(step.done, at_outputs), rate)
+        self.moves += len(step.tables)

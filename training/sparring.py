@@ -1,6 +1,6 @@
 """The scripted opponents of training, for many tables at once.
 
-The styles in held_out/, and the samples `honest` and `bluffer`, must never be added here.
+The styles in held_out/ must never be added here. Those in styles/ are much like some of these.
 """
 
 from typing import NamedTuple
@@ -21,26 +21,39 @@ class Style(NamedTuple):
     doubt_below: float = 0.4  # for `ODDS` alone
     noise: float = 0  # blurs its choice of raise, and of whether to call
     leap_above: float = 2  # it bids higher than it must while the chance stays above this
+    bluffs: float = 0  # how often it picks, of the plausible raises, the one that it holds least of
+    trust: float = 0  # the extra dice that it credits to the last bidder
+    loyalty: float = 0  # how much it prefers a face for each die that shows it
 
 
 def draw_style(rng: np.random.Generator) -> Style:
-    kind = int(rng.choice(4, p=[0.48, 0.34, 0.14, 0.04]))
-    doubt_below = rng.uniform(0.25, 0.55)
-    if rng.random() < 0.55:
+    def perhaps(share: float, value: float, otherwise: float = 0) -> float:
+        return value if rng.random() < share else otherwise
+
+    kind = int(rng.choice(4, p=[0.62, 0.27, 0.09, 0.02]))
+    doubt_below = rng.triangular(0, 0.35, 0.75)
+    if rng.random() < 0.25:
         return Style(kind, doubt_below)
-    leap_above = rng.uniform(0.5, 0.9) if rng.random() < 0.5 else 2
-    return Style(kind, doubt_below, 0.25 * rng.random() ** 2, leap_above)
+    return Style(
+        kind,
+        doubt_below,
+        perhaps(0.5, 0.25 * rng.random() ** 2),
+        perhaps(0.35, rng.uniform(0.4, 0.9), 2),
+        perhaps(0.45, rng.uniform(0, 0.8)),
+        perhaps(0.3, rng.uniform(-0.5, 1.3)),
+        perhaps(0.25, rng.uniform(0, 0.3)),
+    )
 
 
 def scripted_moves(at: Position, styles: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """A quantity, 0 for dudo, and a face. `styles` has a row for each field of `Style`."""
-    kind, doubt_below, noise, leap_above = styles
+    kind, doubt_below, noise, leap_above, bluffs, trust, loyalty = styles
     tables = np.arange(len(kind))
     hidden = at.dice[1:].sum(axis=0)
     held, wild = counting(at.hand, at.palifico), wild_for(FACES, at.palifico)
     last, last_face = at.quantities[0], at.faces[0]
     can_bid = at.highest > 0
-    extra = _backing(at) * (kind == READER)
+    extra = _backing(at) * (kind == READER) + trust * ((last_face == FACES) & (last > 0))
     whole = np.floor(extra).astype(np.intp)
 
     def belief(quantity: Array) -> Array:
@@ -59,7 +72,9 @@ def scripted_moves(at: Position, styles: Array, rng: np.random.Generator) -> tup
         [safe * 100 - height / 50, rng.random(held.shape)],
         likely,
     )
-    appeal += noise * rng.standard_normal(held.shape)
+    appeal += noise * rng.standard_normal(held.shape) + loyalty * at.hand
+    bluffing = (rng.random(len(kind)) < bluffs) & (likely > 0.4)
+    appeal = np.where(bluffing, 1000 - at.hand + rng.random(held.shape), appeal)
     face = np.where(can_bid, appeal, -np.inf).argmax(axis=0)
 
     lowest, highest = at.lowest[face, tables], at.highest[face, tables]

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from arena.lab import read_games
-from training.build import CHAMPION
 from training.measure import arena
+from training.players import CHAMPION
 
 # Added to a copy of bot.py. Each move carries its own time out of the sandbox, as its remark.
 _TIMED = """

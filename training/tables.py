@@ -1,4 +1,4 @@
-"""Thousands of games at once, each a move further at every step. There is no calza here."""
+"""Thousands of games at once, each a move further at every step."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,11 +14,14 @@ from training.batch.habits import TALLIES, habits, honesty, tally
 from training.batch.position import DICE, FACES, SEATS, Position, counting, limits
 
 _SEAT = np.arange(SEATS)[:, None]
+# In place of a quantity.
+CALLS_DUDO, CALLS_CALZA = 0, -1
+NOBODY = -1
 
 
 class Calls(NamedTuple):
     tables: Array
-    losers: Array
+    losers: Array  # `NOBODY` after a calza that was right
 
 
 class Tables:
@@ -27,8 +30,8 @@ class Tables:
     def __init__(
         self, seats: Array, variants: Sequence[Rules], variant: Array, rng: np.random.Generator
     ) -> None:
-        if any(one.calza or one.palifico == "once" or one.dice != DICE for one in variants):
-            raise ValueError(f"These tables have {DICE} dice, no calza and no palifico = once.")
+        if any(one.dice != DICE for one in variants):
+            raise ValueError(f"These tables start with {DICE} dice in a hand.")
         count = len(seats)
         self.seats, self.variant, self.rng = seats, variant, rng
         self.all = np.arange(count)
@@ -39,15 +42,20 @@ class Tables:
         self.palifico = np.zeros(count, bool)
         self.quantities = np.zeros((RECALL + 1, count), np.intp)
         self.faces = np.zeros_like(self.quantities)
+        self._bids = np.zeros(count, np.intp)
         self._tallies = np.zeros((2, TALLIES, SEATS, count), np.float32)
         self._habits = habits(self._tallies)
-        self._limits = np.array([_limits(rules) for rules in variants])
+        self._limits = np.array([all_limits(rules) for rules in variants])
         self._flags = np.array([rule_flags(rules) for rules in variants])[variant].T.copy()
-        self._has_palifico = np.array([rules.palifico == "always" for rules in variants])[variant]
+        self._always = np.array([rules.palifico == "always" for rules in variants])[variant]
+        self._once = np.array([rules.palifico == "once" for rules in variants])[variant]
+        self._has_calza = np.array([rules.calza for rules in variants])[variant]
+        self._was_down_to_one = np.zeros((SEATS, count), bool)
         self.start_games(self.all)
 
     def start_games(self, tables: Array) -> None:
         self.dice[:, tables] = DICE * (self.seats[tables] > _SEAT)
+        self._was_down_to_one[:, tables] = False
         self.turn[tables] = self.rng.integers(self.seats[tables])
         self._roll(tables)
 
@@ -69,6 +77,8 @@ class Tables:
             self.dice[behind, self.all],
             players,
             self.palifico.copy(),
+            self._has_calza & ~self.palifico & (players > 2),
+            self._bids.copy(),
             self.quantities.copy(),
             self.faces.copy(),
             np.where(none, 1, lowest),
@@ -80,38 +90,45 @@ class Tables:
         )
 
     def play(self, quantity: Array, face: Array) -> Calls:
-        """A legal move at every table; a quantity of 0 is dudo. Restart the games that it ends."""
-        tables = np.flatnonzero(quantity == 0)
-        losers = self._call(tables)
+        """A legal move at every table. Restart the games that it ends."""
+        tables = np.flatnonzero(quantity <= CALLS_DUDO)
+        calza, callers = quantity[tables] == CALLS_CALZA, self.turn[tables]
+        self._learn(tables[~calza])
+        surplus = self.counts[self.faces[0, tables], tables] - self.quantities[0, tables]
+        # Whoever gains or loses a die opens next.
+        openers = np.where(calza | (surplus >= 0), callers, self._behind(tables)[0][1])
+        right = calza & (surplus == 0)
         for recent, newest in ((self.quantities, quantity), (self.faces, face)):
             recent[1:] = recent[:-1]
             recent[0] = newest
-        self.dice[losers, tables] -= 1
+        self._bids += 1
+        self.dice[openers, tables] = np.minimum(self.dice[openers, tables] + 2 * right - 1, DICE)
         first_in_line = (self.turn + 1) % SEATS
-        first_in_line[tables] = losers
+        first_in_line[tables] = openers
         self.turn = _FIRST_IN[self._still_in(self.all), first_in_line]
         self._roll(tables)
-        return Calls(tables, losers)
+        return Calls(tables, np.where(right, NOBODY, openers))
 
-    def _call(self, tables: Array) -> Array:
+    def _learn(self, tables: Array) -> None:
         behind, players = self._behind(tables)
         quantities, faces = self.quantities.take(tables, 1), self.faces.take(tables, 1)
         hands = self.hands[behind[:, None], FACES, tables]
         seen = tally(hands, players, self.palifico[tables], quantities, faces)
         self._tallies[:, :, behind, tables] += seen
         self._habits[..., tables] = habits(self._tallies.take(tables, axis=-1))
-        holds = self.counts[faces[0], tables] >= quantities[0]
-        losers: Array = np.where(holds, behind[0], behind[1])
-        return losers
 
     def _roll(self, tables: Array) -> None:
         rolled = self.rng.integers(6, size=(DICE, SEATS, 1, len(tables)))
         in_hand = np.arange(DICE)[:, None, None, None] < self.dice.take(tables, 1)[:, None]
         hands = ((rolled == FACES) & in_hand).sum(axis=0)
-        palifico = self._has_palifico[tables] & (self.dice[self.turn[tables], tables] == 1)
+        opener = self.turn[tables], tables
+        first_time = ~self._was_down_to_one[opener] & (_PLAYERS[self._still_in(tables)] > 2)
+        palifico = self._always[tables] | self._once[tables] & first_time
+        palifico &= self.dice[opener] == 1
+        self._was_down_to_one[opener] |= self.dice[opener] == 1
         self.hands[..., tables], self.palifico[tables] = hands, palifico
         self.counts[:, tables] = counting(hands.sum(axis=0), palifico)
-        self.quantities[:, tables] = self.faces[:, tables] = 0
+        self.quantities[:, tables] = self.faces[:, tables] = self._bids[tables] = 0
 
     def _still_in(self, tables: Array) -> Array:
         """A bit for each seat that has dice."""
@@ -124,7 +141,7 @@ class Tables:
         return _BEHIND[bits, self.turn[tables]].T.copy(), _PLAYERS[bits]
 
 
-def _limits(rules: Rules) -> list[list[list[tuple[list[int], list[int]]]]]:
+def all_limits(rules: Rules) -> list[list[list[tuple[list[int], list[int]]]]]:
     """The engine's own legal bids at a full table, by palifico and the last quantity and face."""
     most = SEATS * DICE
     return [

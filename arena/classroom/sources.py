@@ -11,7 +11,7 @@ from arena.classroom.folders import new_folder, require_empty
 from arena.languages.registry import LANGUAGES
 from arena.programs.files import MOST_MB
 from arena.programs.program import digest_of, unpack, write_out
-from arena.programs.samples import sample_paths
+from arena.programs.samples import samples_by_name, shipped_as
 from arena.programs.starters import starter_path
 from arena.programs.submission import read_source
 from arena.store import bots, entrants, owners, people
@@ -60,14 +60,13 @@ def examine_sources(
 
     if folder:
         require_empty(folder)
-    shipped = {
-        path: read_source(path).files for path in (*sample_paths(), *map(starter_path, LANGUAGES))
-    }
+    paths = (*samples_by_name().values(), *map(starter_path, LANGUAGES))
+    shipped = {path: read_source(path).files for path in paths}
     given = [Work(f"the sample {path.name}", "", files) for path, files in shipped.items()]
     given += [
         Work(f"the handout {path.name}", "", read_source(path, MOST_MB).files) for path in handouts
     ]
-    samples = {(path.stem, digest_of(files)) for path, files in shipped.items()}
+    samples = {(name, digest_of(shipped[path])) for path in shipped for name in shipped_as(path)}
     wanted = [
         bot
         for bot in _versions(tx, tournament)

@@ -9,7 +9,7 @@ from arena import entries
 from arena.cli import options, output
 from arena.contest import lookup, uploads
 from arena.errors import ArenaError, Remedy, UsageError
-from arena.programs.samples import sample_paths
+from arena.programs.samples import sample_paths, samples_by_name
 from arena.programs.submission import RefusedError
 from arena.results import listing
 from arena.store import bots as stored
@@ -43,6 +43,7 @@ def submit(
 
     A bot is source code, a notebook, a .jar or a Linux executable, by itself or in a folder, a
     .zip or a .tar.gz. It is built if it needs that, and plays a short trial in the sandbox.
+    A sample's name will do for its path.
 
     \b
     Example:
@@ -67,7 +68,8 @@ def submit(
         with options.database().read() as tx:
             owner = lookup.require(tx, owner, Remedy.CREATE_TOKEN).name
         name = uploads.bot_name(owner, name)
-    named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
+    found = [path if path.exists() else samples_by_name().get(str(path), path) for path in paths]
+    named = entries.name_paths([*(sample_paths() if samples else ()), *found], name)
     examined = entries.examine(named, settings, options.sandboxed(), not no_check, output.warn)
     store = uploads.enter_for if owner else entries.store
     failed = False

@@ -19,7 +19,7 @@ from arena.errors import UsageError
 from arena.execution.cluster.address import Tls, scheduler_at
 from arena.execution.machines import Machines
 from arena.perudo.rules import PRESETS
-from arena.programs.samples import sample_paths
+from arena.programs.samples import samples_by_name
 from arena.records import GameRecord
 from arena.results.choose import WhichLadder, choose
 from arena.results.leaderboard import Leaderboard, leaderboard
@@ -253,7 +253,7 @@ def _complete_file(
 
 def _complete_bot(ctx: click.Context, parameter: click.Parameter, start: str) -> list[str]:
     paths = glob.glob(f"{glob.escape(start)}*")
-    samples = [path.stem for path in sample_paths() if path.stem.startswith(start)]
+    samples = [name for name in samples_by_name() if name.startswith(start)]
     return sorted({*paths, *samples})
 
 

@@ -1,6 +1,7 @@
 """The sample bots that ship with the arena."""
 
 from pathlib import Path
+from string import digits
 
 from arena.programs.program import Program
 from arena.programs.submission import read_submission
@@ -14,9 +15,20 @@ def sample_paths() -> list[Path]:
     return sorted([*samples_folder().glob("*.py"), *folders])
 
 
+def samples_by_name() -> dict[str, Path]:
+    """Give each sample that can be asked for: today's, and those that later ones replaced."""
+    retired = sorted(entry.parent for entry in samples_folder().glob("retired/*/bot.py"))
+    return {path.stem: path for path in (*sample_paths(), *retired)}
+
+
+def shipped_as(path: Path) -> set[str]:
+    """Give a sample's names. A retired one is numbered, and once had the name without a number."""
+    return {path.stem, path.stem.rstrip(digits)}
+
+
 def is_sample(name: str, program: Program) -> bool:
-    """Say whether this is a sample as it ships, under its own name."""
-    same_name = (path for path in sample_paths() if path.stem == name)
+    """Say whether this is a sample as it ships or once shipped, under its own name."""
+    same_name = (path for path in samples_by_name().values() if name in shipped_as(path))
     return any(read_submission(path, name).program.digest == program.digest for path in same_name)
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from arena import entries
 from arena.bot._params import checked
 from arena.errors import UsageError, did_you_mean
-from arena.programs.samples import sample_paths
+from arena.programs.samples import samples_by_name
 from arena.programs.submission import Submission, default_name
 from arena.protocol import Param
 from arena.referee.declared import declared_params
@@ -62,7 +62,7 @@ class Finder(Struct, frozen=True):
                     bots.require_files(tx, found)
                     archive = bots.archive(tx, found.program.digest)
                     return Contender(Submission(found.name, found.program, archive), found.number)
-        samples = {default_name(path): path for path in sample_paths()}
+        samples = samples_by_name()
         if word in samples:
             return self._from_path(samples[word])
         guess = did_you_mean(word, [*known, *samples, *os.listdir()])

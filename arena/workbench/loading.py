@@ -8,7 +8,7 @@ from arena.errors import UsageError, did_you_mean
 from arena.languages import python
 from arena.programs.files import MOST_MB
 from arena.programs.program import digest_of
-from arena.programs.samples import sample_paths
+from arena.programs.samples import samples_by_name
 from arena.programs.submission import Submission, default_name, read_source, read_submission
 from arena.referee.faults import Limits
 from arena.settings import environment
@@ -42,7 +42,7 @@ def _built(path: Path, name: str, _digest: str, sandboxed: bool) -> Submission:
 def _path_of(word: str) -> Path:
     if os.path.lexists(word):
         return Path(word)
-    samples = {path.stem: path for path in sample_paths()}
+    samples = samples_by_name()
     if word in samples:
         return samples[word]
     hint = did_you_mean(word, [*samples, *os.listdir()]) or f"the samples are {', '.join(samples)}."

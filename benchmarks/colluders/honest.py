@@ -10,22 +10,22 @@ from pathlib import Path
 from arena.bot import Action, Bid, Dudo, View
 from arena.lab import Strategy
 from arena.perudo.bidding import count_face
-from sample_bots.champion.mind.player import Champion
+from sample_bots.retired.champion1.mind.player import Champion
 
 Maker = Callable[[], Strategy]  # makes a bot afresh, as each match does
 
 _ROOT = Path(__file__).parents[2]
 _FILES = {
     path.stem: path
-    for folder in ("sample_bots", "training/held_out")
+    for folder in ("sample_bots", "training/styles")
     for path in sorted((_ROOT / folder).glob("*.py"))
 }
 
 
 def sample(name: str) -> Maker:
-    """Find a sample, or one of the bots that the champion is tested on."""
+    """Find a sample, or one of four other styles. The champion is the first one."""
     if name == "champion":
-        return lambda: Champion.load(_ROOT / "sample_bots/champion/data").play
+        return lambda: Champion.load(_ROOT / "sample_bots/retired/champion1/data").play
     return lambda: runpy.run_path(str(_FILES[name]))["play"]
 
 

@@ -1,4 +1,4 @@
-"""A network trained by self-play that reads its opponents, with the last round solved exactly.
+"""Plays solved strategies heads-up, and a trained network against a table or a weak opponent.
 
 docs/champion.md gives the method, and `make champion` rebuilds the data.
 """

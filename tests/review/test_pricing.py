@@ -22,7 +22,7 @@ from arena.rating import winning
 from arena.records import record_of_play
 from benchmarks.review import PLANTED, blunderer
 from tests.support import ROOT
-from training import courses
+from training.variants import VARIANTS
 
 
 class Loaded:
@@ -113,7 +113,7 @@ def test_planted_blunders_come_out_on_top():
 
 
 def test_it_sees_through_a_liar_from_the_earlier_games_of_the_match(monkeypatch):
-    match = lab.play_match([lab.load("odds"), lab.load(ROOT / "training/held_out/liar.py")], seed=1)
+    match = lab.play_match([lab.load("odds"), lab.load(ROOT / "training/styles/liar.py")], seed=1)
 
     def errors_on_dudos(games):
         return [
@@ -170,11 +170,11 @@ def test_the_last_round_has_its_solved_value():
 
 
 def test_the_caveats_follow_the_training():
-    assert {(one.aces, one.raise_by) for one in courses.VARIANTS} == caveats.BIDDING
-    assert {one.dice for one in courses.VARIANTS} == {caveats.MOST_DICE}
-    assert not any(caveats.caveats(one, caveats.MOST_SEATS) for one in courses.VARIANTS)
-    (said,) = caveats.caveats(Rules(dice=6, calza=True, aces="high"), 7)
-    assert "5 dice in a hand or more than 6 seats or aces=high with raise_by=up or calza" in said
+    assert {(one.aces, one.raise_by) for one in VARIANTS} == caveats.BIDDING
+    assert {one.dice for one in VARIANTS} == {caveats.MOST_DICE}
+    assert not any(caveats.caveats(one, caveats.MOST_SEATS) for one in VARIANTS)
+    (said,) = caveats.caveats(Rules(dice=6, aces="high"), 7)
+    assert "5 dice in a hand or more than 6 seats or aces=high with raise_by=up." in said
 
 
 def test_a_game_that_breaks_the_rules_is_shown_but_not_judged():

@@ -7,11 +7,15 @@ import pytest
 
 from arena.bot import Bid, Calza, Dudo, State
 from arena.lab import play_game, play_match, rules
+from arena.programs.submission import read_source
 from sample_bots import bluffer, odds
 from sample_bots.champion.mind.endgame import table_name
+from sample_bots.champion.mind.features import describe
+from sample_bots.champion.mind.habits import Habits
+from sample_bots.champion.mind.network import CALZA, DUDO
 from sample_bots.champion.mind.player import Champion
-from training.build import CHAMPION
-from training.held_out import trusting
+from training.players import CHAMPION
+from training.styles import trusting
 
 
 def champion():
@@ -75,14 +79,21 @@ def test_it_doubts_the_impossible_and_never_the_certain():
     assert Dudo() not in champion().moves(State.at(hands, [Bid(2, 4)]).view())
 
 
+def test_it_starts_from_the_exact_chance_of_a_calza():
+    view = State.at([[2, 3], [4, 4], [1, 5]], [Bid(2, 4)], rules=rules("calza")).view()
+    chances = describe(view, [Habits()] * 3).chances[:, 0]
+    # It holds both, so none of the other four dice may count.
+    assert chances[[DUDO, CALZA]] == pytest.approx([1, (2 / 3) ** 4])
+
+
 def test_it_calls_calza_when_the_bid_is_likely_exact():
     unlikely = State.at([[1], [2, 3, 4], [3]], [Bid(3, 6)], rules=rules("calza"))
     assert Calza() not in champion().moves(unlikely.view())
-    records = play_match([champion().play, odds.play, odds.play], 10, rules("calza"), seed=0)
+    records = play_match([champion().play, odds.play, odds.play], 20, rules("calza"), seed=0)
     ends = [one.end for record in records for one in record.rounds]
     calzas = [end.loser is None for end in ends if end.type == "calza" and end.seat == 0]
-    assert sum(calzas) > len(calzas) / 3
+    assert sum(calzas) > len(calzas) / 2
 
 
-def test_its_data_is_within_two_megabytes():
-    assert sum(path.stat().st_size for path in (CHAMPION / "data").iterdir()) < 2_000_000
+def test_it_is_within_five_megabytes():
+    assert sum(map(len, read_source(CHAMPION).files.values())) < 5_000_000

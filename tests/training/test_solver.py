@@ -9,7 +9,7 @@ from arena.bot import State
 from arena.lab import rules
 from sample_bots.champion.mind.endgame import table_name
 from sample_bots.champion.mind.player import Champion
-from training.build import CHAMPION
+from training.players import CHAMPION
 from training.solver import OneDieGame
 
 # The opener's exact values, from linear programming.

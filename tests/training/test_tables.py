@@ -5,63 +5,18 @@ import importlib
 import numpy as np
 import pytest
 
-from arena.bot import Bid, Dudo, Rules, State
+from arena.bot import Bid, Dudo, Rules
 from sample_bots.champion.mind import features
-from sample_bots.champion.mind.habits import Habits, learn
+from tests.training.side_by_side import side_by_side
 from training import sparring
 from training.batch.features import describe
 from training.batch.position import limits
-from training.courses import VARIANTS
 from training.tables import Tables
-
-
-def mirror(tables, table, rules):
-    """The engine, at the start of the round that this table has just dealt."""
-    counts = tables.hands[: tables.seats[table], :, table]
-    hands = [np.repeat(np.arange(1, 7), by_face).tolist() for by_face in counts]
-    return State.at(hands, opener=int(tables.turn[table]), rules=rules, seed=0)
-
-
-def side_by_side(variants, steps):
-    """Plays the same moves in both. Yields the position, the engine's views and the habits."""
-    rng = np.random.default_rng(1)
-    seats = np.tile(np.arange(2, 7), len(variants))
-    variant = np.repeat(np.arange(len(variants)), 5)
-    tables = Tables(seats, variants, variant, rng)
-    states = [mirror(tables, table, variants[variant[table]]) for table in tables.all]
-    habits = [[Habits() for _ in range(count)] for count in seats]
-    games = 0
-    for _ in range(steps):
-        views = [state.view() for state in states]
-        assert tables.turn.tolist() == [view.seat for view in views]
-        yield tables.position(), views, habits
-        moves = [any_move(view, rng) for view in views]
-        pairs = [(0, 0) if move == Dudo() else (move.quantity, move.face - 1) for move in moves]
-        calls = tables.play(*np.array(pairs).T)
-        losers = dict(zip(*calls, strict=True))
-        for table, (state, move) in enumerate(zip(states, moves, strict=True)):
-            finished = state.play(move)
-            assert losers.get(table) == (finished and finished.end.loser)
-            if finished:
-                learn(habits[table], finished)
-                assert tuple(tables.dice[: seats[table], table]) == state.dice_counts
-                if state.over:
-                    games += 1
-                    tables.start_games(np.array([table]))
-                else:
-                    assert tables.turn[table] == state.seat
-                states[table] = mirror(tables, table, state.rules)
-    assert games
-
-
-def any_move(view, rng):
-    if view.bid and (not view.legal or rng.random() < 0.2):
-        return Dudo()
-    return view.legal_bids[min(rng.geometric(0.4), len(view.legal_bids)) - 1]
+from training.variants import VARIANTS
 
 
 def test_the_tables_follow_the_rules_and_show_what_the_bot_sees():
-    palificos = long_rounds = 0
+    palificos = long_rounds = calzas = 0
     for step, (position, views, habits) in enumerate(side_by_side(list(VARIANTS), 200)):
         assert position.palifico.tolist() == [view.palifico for view in views]
         legal = np.array([position.lowest, position.highest]).transpose(2, 0, 1)
@@ -71,8 +26,10 @@ def test_the_tables_follow_the_rules_and_show_what_the_bot_sees():
             for together, parts in zip(describe(position), alone, strict=True):
                 np.testing.assert_allclose(together, np.concatenate(parts, axis=-1), atol=1e-4)
             palificos += position.palifico.sum()
+            calzas += position.calza.sum()
             long_rounds += sum(len(view.bids) > 13 for view in views)
     assert palificos
+    assert calzas
     assert long_rounds
 
 
@@ -100,5 +57,5 @@ def test_the_dice_are_fair():
 
 
 def test_rules_that_it_cannot_play_are_refused():
-    with pytest.raises(ValueError, match="no calza"):
-        Tables(np.array([3]), [Rules(calza=True)], np.array([0]), np.random.default_rng(0))
+    with pytest.raises(ValueError, match="5 dice"):
+        Tables(np.array([3]), [Rules(dice=4)], np.array([0]), np.random.default_rng(0))

@@ -2,13 +2,14 @@
 
 import numpy as np
 
+from sample_bots.champion.mind.features import EXACT
 from sample_bots.champion.mind.habits import RECALL
-from sample_bots.champion.mind.network import RUNGS, Array, Choice, by_move
+from sample_bots.champion.mind.network import RUNGS, Array, Choice
 from training.batch.habits import HABITS
-from training.batch.position import BIDDER, FACES, SEATS, Position, chance, counting, wild_for
+from training.batch.position import BIDDER, DICE, FACES, SEATS, Position, chance, counting, wild_for
 
-FACE_FEATURES = 43
-TABLE_FEATURES = 31 + 2 * HABITS
+FACE_FEATURES = 61
+TABLE_FEATURES = 41 + 2 * HABITS
 
 _RUNG = np.arange(RUNGS)[:, None, None]
 _AGE = np.arange(RECALL)[:, None]
@@ -41,6 +42,8 @@ def describe(at: Position) -> Choice:
     standing = ((face == FACES) & may_call).astype(np.float32)
     last_held, last_wild = held[face, tables], wild[face, tables]
     holds = chance(quantity - last_held, hidden, last_wild)
+    exceeded = chance(quantity - last_held + 1, hidden, last_wild)
+    may_calza = at.calza & may_call
 
     by_face = np.empty((FACE_FEATURES, 6, count), np.float32)
     by_face[:6] = _IS_FACE
@@ -56,7 +59,15 @@ def describe(at: Position) -> Choice:
         (rungs[2] - average) / spread * legal[2] / 2,
         chance(at.lowest - held - 1, hidden, wild) * can_bid,
     )
-    by_face[23:] = _bidding(at, total, tables)
+    by_face[23:43] = _bidding(at, total, tables)
+    by_face[43:47] = (at.lowest - held >= _ONE_TO_FOUR[:, None]) & can_bid
+    by_face[47:51] = (at.lowest > _ONE_TO_FOUR[:, None]) & can_bid
+    by_face[51:55] = at.hand >= _ONE_TO_FOUR[:, None]
+    # The bids before the standing one, exactly: each one's face, and how far it lies below.
+    earlier = at.quantities[1 : EXACT + 1, None]
+    made_here = (at.faces[1 : EXACT + 1, None] == FACES) & (earlier > 0)
+    by_face[55:58] = made_here
+    by_face[58:] = made_here * (quantity - earlier).clip(-6, 6) / 2
 
     by_table = np.empty((TABLE_FEATURES, count), np.float32)
     by_table[:4] = at.players > _ONE_TO_FOUR + 1
@@ -77,16 +88,23 @@ def describe(at: Position) -> Choice:
         (at.quantities > 0).sum(axis=0) / 6,
         at.quantities[1] > 0,
     )
-    by_table[31:] = 3 * np.concatenate([at.before, at.after])
+    by_table[31:-10] = 3 * np.concatenate([at.before, at.after])
+    by_table[-10:-6] = quantity > _ONE_TO_FOUR
+    by_table[-6:-2] = quantity - last_held >= _ONE_TO_FOUR
+    by_table[-2:] = at.calza, at.calza & (at.dice[0] < DICE)
 
     return Choice(
         by_face,
         by_table,
         standing,
-        by_move(rungs, quantity),
-        by_move(odds, holds).astype(np.float32),
-        by_move(legal, may_call),
+        by_move(rungs, quantity, quantity),
+        by_move(odds, holds, holds - exceeded).astype(np.float32),
+        by_move(legal, may_call, may_calza),
     )
+
+
+def by_move(bids: Array, dudo: Array, calza: Array) -> Array:
+    return np.concatenate([bids.reshape(RUNGS * 6, -1), dudo[None], calza[None]])
 
 
 def _bidding(at: Position, total: Array, tables: Array) -> Array:

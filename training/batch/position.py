@@ -23,6 +23,8 @@ class Position(NamedTuple):
     dice: Array  # by seat, with zeros after the last
     players: Array
     palifico: Array
+    calza: Array  # whether this round allows it
+    bids: Array  # how many there have been
     quantities: Array  # by bid, newest first, with zeros after the opening; one more than `RECALL`
     faces: Array
     lowest: Array  # by face, the legal quantities; `highest` is 0 where there are none

@@ -3,7 +3,7 @@
 from arena.perudo.rules import Rules
 
 MOST_DICE, MOST_SEATS = 5, 6
-# The pairs of `aces` and `raise_by`. A test holds all of these to `training/courses.py`.
+# The pairs of `aces` and `raise_by`. A test holds all of these to `training/variants.py`.
 BIDDING = {
     *(("double", "up"), ("double", "any"), ("double", "one")),
     *(("low", "up"), ("low", "one"), ("high", "any")),
@@ -18,7 +18,6 @@ def caveats(rules: Rules, seats: int) -> list[str]:
         f"aces={rules.aces} with raise_by={rules.raise_by}": (
             (rules.aces, rules.raise_by) not in BIDDING
         ),
-        "calza": rules.calza,
     }
     what = " or ".join(what for what, applies in unmet.items() if applies)
     return (

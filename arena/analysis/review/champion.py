@@ -5,8 +5,6 @@ import importlib.util
 import sys
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from arena.programs.samples import samples_folder
 
 _FOLDER = samples_folder() / "champion"
@@ -23,7 +21,6 @@ else:
         for part in ("features", "habits", "network")
     )
 
-with np.load(_FOLDER / "data" / "network.npz") as _stored:
-    WEIGHTS: "network.Weights" = dict(_stored)
+WEIGHTS = network.load(_FOLDER / "data" / "general.npz")
 
 __all__ = ["WEIGHTS", "features", "habits", "network"]

@@ -11,7 +11,7 @@ from arena.analysis.review.champion import WEIGHTS, features, habits, network
 from arena.analysis.review.memory import InMatch
 from arena.bot import View
 from arena.perudo.bidding import chance
-from arena.perudo.moves import Bid, Calza, Dudo, Move
+from arena.perudo.moves import Bid, Dudo, Move
 from arena.recorded.views import decisions
 
 _AT_ONCE = 256
@@ -38,7 +38,7 @@ def judged_moves(game: InMatch, seat: int) -> Iterator[Judged]:
         choice = network.Choice(
             *(np.concatenate(part, axis=-1) for part in zip(*choices, strict=True))
         )
-        judged = network.judge(network.forward(WEIGHTS, choice).outputs, choice)
+        judged = network.assess(WEIGHTS, choice)
         sound = network.without_slips(judged.policy) > 0
         for at, (view, move) in enumerate(zip(views, moves, strict=True)):
             quantities = choice.quantities[:, at]
@@ -46,14 +46,11 @@ def judged_moves(game: InMatch, seat: int) -> Iterator[Judged]:
                 _weighed(place, quantities[place], judged, at)
                 for place in np.flatnonzero(sound[:, at]).tolist()
             ]
-            if "calza" in view.calls:
-                options.append(_calza(view, judged.holds[:, at]))
             if isinstance(move, Bid):
                 played = _any_bid(view, move, choice, judged, at)
-            elif isinstance(move, Dudo):
-                played = _weighed(network.DUDO, 0, judged, at)
             else:
-                played = options[-1]
+                call = network.DUDO if isinstance(move, Dudo) else network.CALZA
+                played = _weighed(call, 0, judged, at)
             yield Judged(view, played, options)
 
 
@@ -69,9 +66,8 @@ def _described(game: InMatch, seat: int) -> Iterator[tuple[View, Move, "network.
 
 def _weighed(place: int, quantity: int, judged: "network.Judgement", at: int) -> Prospect:
     holds, risk = float(judged.holds[place, at]), float(judged.risk[place, at])
-    if place == network.DUDO:
-        return Prospect(Dudo(), 1 - holds, risk)
-    return Prospect(Bid(int(quantity), place % 6 + 1), holds, risk)
+    right = 1 - holds if place == network.DUDO else holds
+    return Prospect(features.move_at(place, int(quantity)), right, risk)
 
 
 def _any_bid(
@@ -99,11 +95,3 @@ def _any_bid(
 def _odds(probability: float) -> float:
     bounded = min(max(probability, 1e-6), 1 - 1e-6)
     return bounded / (1 - bounded)
-
-
-def _calza(view: View, holds: "network.Array") -> Prospect:
-    assert view.bid
-    # The first place for a face is the standing bid with one die more, if there are that many.
-    more = holds[view.bid.face - 1] if view.bid.quantity < view.total_dice else 0
-    exact = max(float(holds[network.DUDO] - more), 0.0)
-    return Prospect(Calza(), exact, 1 - exact)

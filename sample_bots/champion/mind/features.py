@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena.bot import Rules, View
+from arena.bot import Bid, Calza, Dudo, Rules, View
 
 from .habits import RECALL, Habits
-from .network import RUNGS, Choice
+from .network import CALZA, DUDO, RUNGS, Choice
 from .odds import chance, counting
 
+EXACT = 3  # So many bids before the standing one are each given exactly.
 _IS_FACE = np.eye(6).tolist()
 
 
@@ -19,6 +20,7 @@ class _Face(NamedTuple):
     chances: list[float]
     legal: list[bool]
     features: list[float]
+    counts: list[float]
 
 
 def describe(view: View, habits: Sequence[Habits]) -> Choice:
@@ -34,6 +36,8 @@ def describe(view: View, habits: Sequence[Habits]) -> Choice:
     quantity, standing = (last.quantity, last.face - 1) if last else (0, 0)
     wild = standing > 0 and not view.palifico
     holds = chance(quantity - held[standing], hidden, wild)
+    exceeded = chance(quantity - held[standing] + 1, hidden, wild)
+    calza = view.rules.calza and not view.palifico and len(others) > 1
     by_table = [
         *_steps(len(others)),
         *_steps(len(view.dice)),
@@ -52,17 +56,30 @@ def describe(view: View, habits: Sequence[Habits]) -> Choice:
         min(len(view.bids), RECALL + 1) / 6,
         len(view.bids) > 1,
         *[3 * leaning for leaning in habits[before].summary() + habits[after].summary()],
+        *_steps(quantity),
+        *_steps(quantity - held[standing] + 1),
+        calza,
+        calza and len(view.dice) < view.rules.dice,
     ]
-    by_face = [face.features + marks for face, marks in zip(faces, bidding, strict=True)]
+    by_face = [
+        face.features + marks + face.counts + earlier
+        for face, marks, earlier in zip(faces, bidding, _earlier(view), strict=True)
+    ]
     moves = [(face, rung) for rung in range(RUNGS) for face in faces]
+    chances = [face.chances[rung] for face, rung in moves]
+    legal = [face.legal[rung] for face, rung in moves]
     return Choice(
         np.array(by_face, np.float32).T[..., None],
         np.array(by_table, np.float32)[:, None],
         np.array(_IS_FACE[standing] if last else [0] * 6, np.float32)[:, None],
-        np.array([face.rungs[rung] for face, rung in moves] + [quantity])[:, None],
-        np.array([face.chances[rung] for face, rung in moves] + [holds], np.float32)[:, None],
-        np.array([face.legal[rung] for face, rung in moves] + [quantity > 0])[:, None],
+        np.array([face.rungs[rung] for face, rung in moves] + [quantity, quantity])[:, None],
+        np.array([*chances, holds, holds - exceeded], np.float32)[:, None],
+        np.array([*legal, quantity > 0, "calza" in view.calls])[:, None],
     )
+
+
+def move_at(place: int, quantity: int) -> Bid | Dudo | Calza:
+    return Dudo() if place == DUDO else Calza() if place == CALZA else Bid(quantity, place % 6 + 1)
 
 
 def rule_flags(rules: Rules) -> list[bool]:
@@ -98,7 +115,12 @@ def _face(view: View, face: int, held: int, lowest: int, highest: int) -> _Face:
         (leap - average) / spread * legal[2] / 2,
         chance(lowest - held - 1, hidden, wild) * can_bid,
     ]
-    return _Face(rungs, chances, legal, features)
+    counts: list[float] = [
+        *_steps((lowest - held + 1) * can_bid),
+        *_steps(lowest * can_bid),
+        *_steps(hand.count(face + 1) + 1),
+    ]
+    return _Face(rungs, chances, legal, features, counts)
 
 
 def _bidding(view: View, habits: Sequence[Habits], others: list[int]) -> list[list[float]]:
@@ -122,6 +144,16 @@ def _bidding(view: View, habits: Sequence[Habits], others: list[int]) -> list[li
             marks[17] += backing * latest
             marks[18] += backing * chosen
         marks[19] += 0 if latest else 0.8**age
+    return by_face
+
+
+def _earlier(view: View) -> list[list[float]]:
+    """For each face: which of the bids before the standing one it had, and how far below."""
+    by_face = [[0.0] * 2 * EXACT for _ in range(6)]
+    for age, bid in enumerate(view.bids[-2 : -EXACT - 2 : -1]):
+        below = view.bids[-1].quantity - bid.quantity
+        by_face[bid.face - 1][age] = 1
+        by_face[bid.face - 1][EXACT + age] = min(max(below, -6), 6) / 2
     return by_face
 
 

@@ -4,28 +4,28 @@ import random
 from pathlib import Path
 from typing import Self
 
-import numpy as np
+from arena.bot import Action, View
 
-from arena.bot import Action, Bid, Calza, Dudo, View
-
+from .book import Book, duel_in
 from .endgame import Endgames
-from .features import describe
+from .features import describe, move_at
 from .habits import Habits, learn
-from .network import DUDO, Judgement, Weights, forward, judge, without_slips
+from .ledger import Ledger
+from .network import Weights, assess, load, without_slips
 
 
 class Champion:
     """Plays one seat for one match."""
 
-    def __init__(self, weights: Weights, endgames: Endgames) -> None:
-        self._weights = weights
-        self._endgames = endgames
+    def __init__(self, general: Weights, bold: Weights, book: Book, endgames: Endgames) -> None:
+        self._general, self._bold, self._book, self._endgames = general, bold, book, endgames
         self._habits: list[Habits] = []
+        self._ledgers: list[Ledger] = []
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        with np.load(folder / "network.npz") as weights:
-            return cls(dict(weights), Endgames(folder / "endgames.npz"))
+        general, bold = load(folder / "general.npz"), load(folder / "bold.npz")
+        return cls(general, bold, Book(folder / "book"), Endgames(folder / "endgames.npz"))
 
     def play(self, view: View) -> Action:
         # The arena seeds `random` from `view.seed`, so the mixing can be played again exactly.
@@ -34,31 +34,33 @@ class Champion:
 
     def moves(self, view: View) -> dict[Action, float]:
         """Each move that it might make, and its weight. Ask once for each turn."""
-        self._habits = self._habits or [Habits() for _ in range(view.players)]
-        for past in view.finished:
-            learn(self._habits, past)
+        self._remember(view)
         if view.total_dice == 2:
             return self._endgames.moves(view)
-        choice = describe(view, self._habits)
-        judged = judge(forward(self._weights, choice).outputs, choice)
-        if _calza_pays(view, judged):
-            return {Calza(): 1}
-        quantities = choice.quantities[:, 0].tolist()
-        return {
-            Dudo() if move == DUDO else Bid(quantities[move], move % 6 + 1): weight
-            for move, weight in enumerate(without_slips(judged.policy)[:, 0].tolist())
-            if weight
-        }
+        opener = view.bids[0].seat if view.bids else view.seat
+        duel = duel_in(view.rules, view.dice_counts, opener, view.palifico)
+        if not duel:
+            return by_network(self._general, view, self._habits)
+        (opponent,) = (at for at, held in enumerate(view.dice_counts) if held and at != view.seat)
+        if self._ledgers[opponent].allows_bold(duel):
+            return by_network(self._bold, view, self._habits)
+        return self._book.moves(duel, view)
+
+    def _remember(self, view: View) -> None:
+        if not self._habits:
+            self._habits = [Habits() for _ in range(view.players)]
+            self._ledgers = [
+                Ledger(self._book, view.rules, view.games, view.seat) for _ in self._habits
+            ]
+        for past in view.finished:
+            learn(self._habits, past)
+            others = [at for at, hand in enumerate(past.hands) if hand and at != view.seat]
+            if len(others) == 1:
+                self._ledgers[others[0]].note(past)
 
 
-def _calza_pays(view: View, judged: Judgement) -> bool:
-    """Training has no calza, but the network's beliefs are enough to price it, in dice."""
-    if not view.bid or "calza" not in view.calls:
-        return False
-    # The lowest rung on the standing face is the same bid with one die more.
-    exactly = judged.holds[DUDO, 0] - judged.holds[view.bid.face - 1, 0]
-    gain = exactly * (len(view.dice) < view.rules.dice) - (1 - exactly)
-    # Otherwise some die is lost, and one that an opponent loses is worth a share of one's own.
-    risk = (judged.policy * judged.risk).sum()
-    opponents = sum(map(bool, view.dice_counts)) - 1
-    return bool(gain > (1 - risk) / opponents - risk)
+def by_network(weights: Weights, view: View, habits: list[Habits]) -> dict[Action, float]:
+    choice = describe(view, habits)
+    policy = without_slips(assess(weights, choice).policy)[:, 0].tolist()
+    quantities = choice.quantities[:, 0].tolist()
+    return {move_at(at, quantities[at]): weight for at, weight in enumerate(policy) if weight}

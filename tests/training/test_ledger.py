@@ -1,0 +1,99 @@
+"""The champion leaves its book only on evidence, and never stakes more than its credit."""
+
+import random
+
+import pytest
+
+from arena import lab
+from arena.bot import Bid, Dudo, Rules, State
+from sample_bots import cautious
+from sample_bots.champion.mind.book import Duel, duel_in
+from sample_bots.champion.mind.ledger import Ledger
+from sample_bots.champion.mind.player import Champion
+from training.attack.targets import Shadow, book
+from training.players import CHAMPION
+
+FULL = Duel(5, 5, False)
+
+
+def noted(ledger, count, won):
+    """Enters rounds of five dice each. Seat 1 opens as the book never would, and is doubted."""
+    rng = random.Random(0)
+    for _ in range(count):
+        state = State.at([[2, *rng.choices(range(1, 7), k=4)] for _ in range(2)], opener=1)
+        state.play(Bid(10, 6) if won else Bid(1, 2))
+        ledger.note(state.play(Dudo()))
+    return ledger
+
+
+def after_two_strays(games=10):
+    return noted(Ledger(book(), Rules(), games, 0), 2, True)
+
+
+def test_it_starts_sound_and_turns_bold_once_the_opponent_has_strayed_twice():
+    ledger = Ledger(book(), Rules(), 10, 0)
+    assert [noted(ledger, n, True).allows_bold(FULL) for n in (0, 1, 1)] == [False, False, True]
+    assert ledger.credit == pytest.approx(0.3)  # What sound play wins is not staked.
+
+
+def test_its_own_moves_are_no_evidence():
+    ledger = Ledger(book(), Rules(), 10, 1)
+    for _ in range(5):
+        state = State.at([[2, 3, 4, 5, 5]] * 2, [Bid(10, 6)], opener=1)
+        ledger.note(state.play(Dudo()))
+    assert not ledger.allows_bold(FULL)
+
+
+def test_losing_every_round_costs_it_about_its_allowance_and_no_more():
+    ledger = noted(after_two_strays(), 50, False)
+    assert not ledger.allows_bold(FULL)
+    assert -0.1 < ledger.credit < 0.15
+
+
+def test_a_long_act_of_weakness_buys_two_games_at_most():
+    ledger = noted(after_two_strays(), 500, True)
+    assert noted(ledger, 8, False).allows_bold(FULL)
+    assert not noted(ledger, 12, False).allows_bold(FULL)
+
+
+def test_a_match_of_one_game_is_played_by_the_book():
+    assert not after_two_strays(games=1).allows_bold(FULL)
+
+
+@pytest.mark.parametrize(
+    ("rules", "dice"),
+    [(Rules(), (5, 5, 1)), (Rules(dice=6), (6, 2)), (Rules(raise_by="any"), (3, 3))],
+)
+def test_the_book_knows_what_it_does_not_cover(rules, dice):
+    assert duel_in(rules, dice, 0, False) is None
+    assert duel_in(Rules(calza=True), (0, 2, 0, 4), 3, False) == Duel(4, 2, False)
+
+
+def by_the_book(opponent):
+    """Whether each move of a match was the book's, which an attacker's shadow must foresee."""
+    champion, shadow, found = Champion.load(CHAMPION / "data"), Shadow("champion", 10, 0), []
+
+    def watched(view):
+        moves = champion.moves(view)
+        for past in view.finished:
+            shadow.note(past)
+        duel = duel_in(view.rules, view.dice_counts, (view.bids or [view])[0].seat, view.palifico)
+        if view.total_dice > 2 and len(sound := book().moves(duel, view)) > 1:
+            found.append(moves == sound)
+            assert found[-1] == (shadow.by_habit(duel) is None)
+        return random.choices(list(moves), list(moves.values()))[0]
+
+    lab.play_match([watched, opponent], 10, seed=1)
+    return found
+
+
+def test_it_turns_bold_against_a_weak_bot():
+    found = by_the_book(cautious.play)
+    assert found[0]
+    assert not any(found[-10:])
+
+
+def test_it_keeps_to_the_book_against_itself():
+    found = by_the_book(lab.load("champion"))
+    assert len(found) > 30
+    assert all(found)

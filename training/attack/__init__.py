@@ -1,0 +1,1 @@
+"""Ways to beat a champion heads-up, each with full knowledge of its weights."""

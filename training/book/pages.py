@@ -1,0 +1,126 @@
+"""From a solved round to its page: rounded, and without what is never reached."""
+
+import numpy as np
+from numba import njit
+
+from sample_bots.champion.mind.book import CODES, LINES, Duel, Page
+from sample_bots.champion.mind.network import Array
+from training.book.cfr import solve
+from training.book.tree import PROBE, ROOT, Side, after, sides
+
+_PARTS_A_CHANCE, _MOST_PARTS = 2000, 100
+_PLAYOUTS = 100
+
+
+def solved_page(duel: Duel, iterations: int, seed: int) -> Page:
+    opener, other = sides(duel)
+    solve(opener, other, iterations, seed)
+    return page_of(opener, other, seed)
+
+
+def page_of(opener: Side, other: Side, seed: int) -> Page:
+    rng = np.random.default_rng(seed)
+    rounded = [_rounded(side, rng) for side in (opener, other)]
+    both = (_entries(opener, rounded[0], 0), _entries(other, rounded[1], LINES))
+    lines, counts, hands, codes, weights = map(np.concatenate, zip(*both, strict=True))
+    return Page(
+        lines.astype(np.int32),
+        np.concatenate([[0], counts.cumsum()]).astype(np.int32),
+        hands.astype(np.uint8),
+        codes.astype(np.uint8),
+        weights,
+        _par(opener, other, rounded[0], rounded[1], seed),
+    )
+
+
+def _rounded(side: Side, rng: np.random.Generator) -> Array:
+    """By edge and hand, the average policy in whole parts; or zeros where the hand never comes.
+
+    A hand that seldom comes to a line gets few parts, and so few moves, which keeps a page small.
+    Its moves are drawn by lot, so that the errors of many hands cancel.
+    """
+    nodes, dealt = side.nodes[0], side.chances
+    rounded = np.zeros((side.first[nodes], len(dealt)), np.uint8)
+    reach = np.zeros((nodes, len(dealt)))
+    lines = side.line[:nodes]
+    reach[lines < CODES] = dealt
+    # Fewer bids are left after a later one, so this puts every line after those that lead to it.
+    for node in np.argsort(-_bids_left(side.menus)[lines % CODES], kind="stable").tolist():
+        edges = slice(side.first[node], side.first[node + 1])
+        if not reach[node].any() or (node == PROBE and not lines[node]):
+            continue
+        average = side.average[edges].astype(float)
+        average[0] += average.sum(axis=0) == 0
+        parts = np.ceil(reach[node] * _PARTS_A_CHANCE).clip(max=_MOST_PARTS)
+        running = average.cumsum(axis=0) / average.sum(axis=0) * parts
+        whole = np.floor(running + rng.uniform(0.1, 0.9, len(dealt)))
+        rounded[edges] = np.diff(whole, axis=0, prepend=0)
+        _pass_on(side, node, rounded[edges] * reach[node] / np.maximum(parts, 1), reach)
+    return rounded
+
+
+def _bids_left(menus: Array) -> Array:
+    """By the standing bid, the most bids that can follow it."""
+    left = np.zeros(CODES, int)
+    for _ in range(CODES):
+        left = np.where(menus > 0, left[menus] + 1, 0).max(axis=1)
+    return left
+
+
+@njit
+def _pass_on(side: Side, node: int, by_edge: Array, reach: Array) -> None:
+    """The opponent picks its bids, so a line counts as reached by its likeliest way."""
+    for edge, taken in enumerate(by_edge):
+        code = side.code[side.first[node] + edge]
+        if code and taken.any():
+            for answer in side.menus[code]:
+                child = side.node_at[after(after(side.line[node], code), max(answer, 0))] - 1
+                if answer > 0 and child >= 0:
+                    reach[child] = np.maximum(reach[child], taken)
+
+
+def _entries(side: Side, rounded: Array, turn: int) -> tuple[Array, ...]:
+    lines, counts, entries = [], [], []
+    for node in np.argsort(side.line[: side.nodes[0]]):
+        edges = slice(side.first[node], side.first[node + 1])
+        weights, codes = rounded[edges], side.code[edges]
+        if weights.any():
+            bids = weights[codes > 0].any(axis=0)
+            edge, hand = np.nonzero(weights * bids)
+            lines.append(turn + side.line[node])
+            counts.append(len(hand))
+            entries.append((hand, codes[edge], weights[edge, hand]))
+    return np.array(lines), np.array(counts), *map(np.concatenate, zip(*entries, strict=True))
+
+
+@njit
+def _par(opener: Side, other: Side, opens: Array, replies: Array, seed: int) -> Array:
+    np.random.seed(seed)
+    wins = np.zeros((len(opener.chances), len(other.chances)), np.uint8)
+    for first, second in np.ndindex(wins.shape):
+        for _ in range(_PLAYOUTS):
+            line, opener_bid = _drawn(opener, opens, ROOT, first), True
+            while True:
+                side, policy, hand = (
+                    (other, replies, second) if opener_bid else (opener, opens, first)
+                )
+                code = _drawn(side, policy, side.node_at[line] - 1, hand)
+                if not code:
+                    break
+                line, opener_bid = after(line, code), not opener_bid
+            quantity, face = divmod(line % CODES, 6)
+            holds = opener.held[face, first] + other.held[face, second] >= quantity
+            wins[first, second] += holds == opener_bid
+    return wins
+
+
+@njit
+def _drawn(side: Side, rounded: Array, node: int, hand: int) -> int:
+    if node >= 0:
+        first, last = side.first[node], side.first[node + 1]
+        lot = np.random.random() * rounded[first:last, hand].sum()
+        for edge in range(first, last):
+            lot -= rounded[edge, hand]
+            if lot < 0:
+                return int(side.code[edge])
+    return 0
