@@ -36,7 +36,7 @@ def training() -> None:
 @training.command()
 @_seed
 @_work
-@click.option("--steps", type=_COUNT, default=26_000, help="The general network's; bold has 1/2.")
+@click.option("--steps", type=_COUNT, default=26_000, help="The other courses are in proportion.")
 @click.option("--iterations", type=click.IntRange(3), default=2000, help="For each page.")
 @click.option("--data", type=_FOLDER, default=CHAMPION / "data", help="Where to write.")
 @click.option("--workers", type=_COUNT, default=2, help="The result is the same with any number.")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sample_bots.champion.mind.book import DUELS, Duel, Page
-from sample_bots.champion.mind.network import Array
+from sample_bots.champion.mind.network import Array, load
 from training import courses
 from training.book.pages import solved_page
 from training.hands import hands
@@ -23,7 +23,7 @@ from training.solver import every_endgame
 
 class Plan(NamedTuple):
     seed: int
-    steps: int  # of the general network's training. The bold one has half as many.
+    steps: int  # of the general network's first course, of which the others are fractions
     iterations: int  # for each page of the book
 
 
@@ -70,16 +70,20 @@ def _make(plan: Plan, data: Path, part: Duel | str) -> None:
     if isinstance(part, Duel):
         write(path, solved_page(part, plan.iterations, plan.seed)._asdict())
     elif part == "general":
-        _train(courses.general(plan.seed, plan.steps), path)
+        draft = data.with_name("draft.npz")
+        if not draft.exists():
+            _train(courses.general(plan.seed, plan.steps), draft, data.parent)
+        finishing = courses.finishing(load(draft), plan.seed, max(plan.steps // 4, 1))
+        _train(finishing, path, data.parent)
     elif part == "bold":
-        _train(courses.bold(plan.seed, max(plan.steps // 2, 1)), path)
+        _train(courses.bold(plan.seed, max(plan.steps // 2, 1)), path, data.parent)
     else:
         write(path, _endgames())
     print(f"Finished {path.relative_to(data)}.", flush=True)
 
 
-def _train(learner: Learner, path: Path) -> None:
-    weights = finish(learner, path.parent.with_name(f"{path.stem}.pickle")).weights
+def _train(learner: Learner, path: Path, scratch: Path) -> None:
+    weights = finish(learner, scratch / f"{path.stem}.pickle").weights
     write(path, {name: values.astype(np.float16) for name, values in weights.items()})
 
 

@@ -19,11 +19,15 @@ _SEATS = {2: 0.3, 3: 0.1, 4: 0.34, 5: 0.08, 6: 0.18}
 
 
 def general(seed: int, steps: int, count: int = TABLES) -> Learner:
-    rng = np.random.default_rng(seed)
-    seats = rng.choice(list(_SEATS), count, p=list(_SEATS.values()))
-    variant = rng.choice(len(VARIANTS), count, p=list(VARIANTS.values()))
-    league = League(Tables(seats, list(VARIANTS), variant, rng), _mixed_company)
-    return Learner(league, fresh_weights(rng), Course(steps, 0.005, 0.035, 0.008), champion1)
+    league = League(_all_kinds(seed, count), _mixed_company)
+    start = fresh_weights(league.tables.rng)
+    return Learner(league, start, Course(steps, 0.005, 0.035, 0.008), champion1)
+
+
+def finishing(start: Weights, seed: int, steps: int, count: int = TABLES) -> Learner:
+    """The general network's second course, with less mixing and stronger company."""
+    league = League(_all_kinds(seed + 1, count), _strong_company)
+    return Learner(league, start, Course(steps, 0.002, 0.01, 0.004), champion1)
 
 
 def bold(seed: int, steps: int, count: int = TABLES) -> Learner:
@@ -37,8 +41,15 @@ def responder(
     target: Callable[[], Player], start: Weights, seed: int, steps: int, count: int = TABLES
 ) -> Learner:
     """It plays nobody but its target, heads-up."""
-    league = League(_heads_up(seed, count), _duel)
+    league = League(_heads_up(seed, count), _rivals)
     return Learner(league, start, Course(steps, 0.004, 0.03, 0.003), target)
+
+
+def _all_kinds(seed: int, count: int) -> Tables:
+    rng = np.random.default_rng(seed)
+    seats = rng.choice(list(_SEATS), count, p=list(_SEATS.values()))
+    variant = rng.choice(len(VARIANTS), count, p=list(VARIANTS.values()))
+    return Tables(seats, list(VARIANTS), variant, rng)
 
 
 def _heads_up(seed: int, count: int) -> Tables:
@@ -61,9 +72,13 @@ def _mixed_company(seats: int, rng: np.random.Generator) -> list[Style]:
     return [LEARNER] + [anyone() for _ in range(seats - 1)]
 
 
+def _strong_company(seats: int, rng: np.random.Generator) -> list[Style]:
+    return _rivals(seats, rng) if seats > 2 and rng.random() < 0.7 else _mixed_company(seats, rng)
+
+
 def _beatable_company(seats: int, rng: np.random.Generator) -> list[Style]:
     return [LEARNER, RIVAL if rng.random() < 0.4 else draw_style(rng)]
 
 
-def _duel(seats: int, rng: np.random.Generator) -> list[Style]:
+def _rivals(seats: int, rng: np.random.Generator) -> list[Style]:
     return [LEARNER] + [RIVAL] * (seats - 1)

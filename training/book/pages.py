@@ -8,19 +8,21 @@ from sample_bots.champion.mind.network import Array
 from training.book.cfr import solve
 from training.book.tree import PROBE, ROOT, Side, after, sides
 
-_PARTS_A_CHANCE, _MOST_PARTS = 2000, 100
+# The parts for a chance of 1. A page of up to six dice is small, so it can afford more.
+_FINE, _COARSE, _MOST_PARTS = 8000, 2500, 100
+_LEAST_PART = 0.15  # A hand is never rounded up to a move that it all but shuns.
 _PLAYOUTS = 100
 
 
 def solved_page(duel: Duel, iterations: int, seed: int) -> Page:
     opener, other = sides(duel)
     solve(opener, other, iterations, seed)
-    return page_of(opener, other, seed)
+    return page_of(duel, opener, other, seed)
 
 
-def page_of(opener: Side, other: Side, seed: int) -> Page:
-    rng = np.random.default_rng(seed)
-    rounded = [_rounded(side, rng) for side in (opener, other)]
+def page_of(duel: Duel, opener: Side, other: Side, seed: int) -> Page:
+    fineness = _FINE if duel.opener + duel.other <= 6 else _COARSE
+    rounded = [_rounded(side, fineness) for side in (opener, other)]
     both = (_entries(opener, rounded[0], 0), _entries(other, rounded[1], LINES))
     lines, counts, hands, codes, weights = map(np.concatenate, zip(*both, strict=True))
     return Page(
@@ -33,17 +35,15 @@ def page_of(opener: Side, other: Side, seed: int) -> Page:
     )
 
 
-def _rounded(side: Side, rng: np.random.Generator) -> Array:
+def _rounded(side: Side, fineness: int) -> Array:
     """By edge and hand, the average policy in whole parts; or zeros where the hand never comes.
 
     A hand that seldom comes to a line gets few parts, and so few moves, which keeps a page small.
-    Its moves are drawn by lot, so that the errors of many hands cancel.
     """
-    nodes, dealt = side.nodes[0], side.chances
-    rounded = np.zeros((side.first[nodes], len(dealt)), np.uint8)
-    reach = np.zeros((nodes, len(dealt)))
-    lines = side.line[:nodes]
-    reach[lines < CODES] = dealt
+    lines = side.line[: side.nodes[0]]
+    rounded = np.zeros((side.first[len(lines)], len(side.chances)), np.uint8)
+    reach = np.zeros((len(lines), len(side.chances)))
+    reach[lines < CODES] = side.chances
     # Fewer bids are left after a later one, so this puts every line after those that lead to it.
     for node in np.argsort(-_bids_left(side.menus)[lines % CODES], kind="stable").tolist():
         edges = slice(side.first[node], side.first[node + 1])
@@ -51,12 +51,27 @@ def _rounded(side: Side, rng: np.random.Generator) -> Array:
             continue
         average = side.average[edges].astype(float)
         average[0] += average.sum(axis=0) == 0
-        parts = np.ceil(reach[node] * _PARTS_A_CHANCE).clip(max=_MOST_PARTS)
-        running = average.cumsum(axis=0) / average.sum(axis=0) * parts
-        whole = np.floor(running + rng.uniform(0.1, 0.9, len(dealt)))
-        rounded[edges] = np.diff(whole, axis=0, prepend=0)
+        parts = np.ceil(reach[node] * fineness).clip(max=_MOST_PARTS).astype(int)
+        rounded[edges] = _shared_out(average / average.sum(axis=0), reach[node], parts)
         _pass_on(side, node, rounded[edges] * reach[node] / np.maximum(parts, 1), reach)
     return rounded
+
+
+@njit
+def _shared_out(policy: Array, reach: Array, parts: Array) -> Array:
+    """Round hand by hand, each making up for those before, so that every move keeps its total."""
+    whole, owed = np.zeros(policy.shape, np.uint8), np.zeros(len(policy))
+    for hand in np.argsort(-reach, kind="mergesort")[: np.count_nonzero(parts)]:
+        wanted, part = policy[:, hand] * parts[hand], reach[hand] / parts[hand]
+        whole[:, hand] = np.floor(wanted)
+        owed += (wanted - whole[:, hand]) * part
+        may_take = (wanted >= _LEAST_PART) | (wanted == wanted.max())
+        for _ in range(parts[hand] - int(whole[:, hand].sum())):
+            edge = np.where(may_take, owed, -np.inf).argmax() if may_take.any() else wanted.argmax()
+            whole[edge, hand] += 1
+            owed[edge] -= part
+            may_take[edge] = False
+    return whole
 
 
 def _bids_left(menus: Array) -> Array:
