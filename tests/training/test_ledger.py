@@ -56,6 +56,11 @@ def test_a_long_act_of_weakness_buys_two_games_at_most():
     assert not noted(ledger, 12, False).allows_bold(FULL)
 
 
+def test_at_a_larger_table_it_starts_bold_with_more_credit():
+    ledger = Ledger(book(), Rules(), 10, 0, players=4)
+    assert (ledger.allows_bold(FULL), ledger.credit) == (True, pytest.approx(0.9))
+
+
 def test_a_match_of_one_game_is_played_by_the_book():
     assert not after_two_strays(games=1).allows_bold(FULL)
 

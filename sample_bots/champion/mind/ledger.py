@@ -10,7 +10,7 @@ from arena.bot import Round, Rules
 
 from .book import Book, Duel, code_of, duel_in, hand_number
 
-ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.03, 1.0
+_ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.03, 1.0
 _MOST_CREDIT = 2.0  # all that an opponent can win back, however long it has acted weak
 _STRAYS = 2  # rounds
 
@@ -18,12 +18,14 @@ _STRAYS = 2  # rounds
 class Ledger:
     """The account with one opponent, in games: each round counts for its share of one."""
 
-    def __init__(self, book: Book, rules: Rules, games: int, seat: int) -> None:
+    def __init__(self, book: Book, rules: Rules, games: int, seat: int, players: int = 2) -> None:
         """`games` is the length of the match, and `seat` is the champion's."""
         self._book, self._rules, self._seat = book, rules, seat
         self._wins: dict[tuple[int, int], float] = {}
-        self._strays = 0
-        self.credit = min(ALLOWANCE_A_GAME * games, _MOST_ALLOWANCE)
+        # At a larger table it has watched the opponent all game, and meets it heads-up too seldom
+        # to build up credit.
+        self._strays = 0 if players == 2 else _STRAYS
+        self.credit = min(_ALLOWANCE_A_GAME * games * (players - 1), _MOST_ALLOWANCE)
 
     def allows_bold(self, duel: Duel) -> bool:
         # A round is about even, so losing it costs about half of its stake.

@@ -50,7 +50,8 @@ class Champion:
         if not self._habits:
             self._habits = [Habits() for _ in range(view.players)]
             self._ledgers = [
-                Ledger(self._book, view.rules, view.games, view.seat) for _ in self._habits
+                Ledger(self._book, view.rules, view.games, view.seat, view.players)
+                for _ in self._habits
             ]
         for past in view.finished:
             learn(self._habits, past)
