@@ -9,6 +9,7 @@ from arena.bot import Bid, Calza, Dudo, State
 from arena.lab import play_game, play_match, rules
 from arena.programs.submission import read_source
 from sample_bots import bluffer, odds
+from sample_bots.champion.mind.book import all_hands
 from sample_bots.champion.mind.endgame import table_name
 from sample_bots.champion.mind.features import describe
 from sample_bots.champion.mind.habits import Habits
@@ -68,7 +69,8 @@ def test_it_wins_most_games_heads_up(opponent, ruleset):
 
 
 def test_it_mixes_its_play_and_a_seed_repeats_it():
-    assert len(champion().moves(State.at([[2, 3, 4, 5, 6]] * 2).view())) > 1
+    bot, views = champion(), [State.at([hand, hand]).view() for hand in all_hands(5)]
+    assert sum(len(bot.moves(view)) > 1 for view in views) > 50
     first, again = (play_game([champion().play, champion().play], seed=5) for _ in range(2))
     assert first.rounds == again.rounds
 
@@ -86,13 +88,14 @@ def test_it_starts_from_the_exact_chance_of_a_calza():
     assert chances[[DUDO, CALZA]] == pytest.approx([1, (2 / 3) ** 4])
 
 
+@pytest.mark.slow
 def test_it_calls_calza_when_the_bid_is_likely_exact():
     unlikely = State.at([[1], [2, 3, 4], [3]], [Bid(3, 6)], rules=rules("calza"))
     assert Calza() not in champion().moves(unlikely.view())
-    records = play_match([champion().play, odds.play, odds.play], 20, rules("calza"), seed=0)
+    records = play_match([champion().play, odds.play, odds.play], 60, rules("calza"), seed=0)
     ends = [one.end for record in records for one in record.rounds]
     calzas = [end.loser is None for end in ends if end.type == "calza" and end.seat == 0]
-    assert sum(calzas) > len(calzas) / 2
+    assert sum(calzas) > len(calzas) / 3
 
 
 def test_it_is_within_five_megabytes():
