@@ -9,7 +9,7 @@ from arena import entries
 from arena.cli import options, output
 from arena.contest import lookup, uploads
 from arena.errors import ArenaError, Remedy, UsageError
-from arena.programs.samples import sample_paths, samples_by_name
+from arena.programs.samples import path_or_sample, sample_paths
 from arena.programs.submission import RefusedError
 from arena.results import listing
 from arena.store import bots as stored
@@ -56,6 +56,7 @@ def submit(
     for flag, value in (("--name", name), ("--owner", owner), ("--server", server)):
         if value is not None and (samples or len(paths) > 1):
             raise UsageError(f"{flag} is for one bot", "submit each by itself.")
+    paths = tuple(map(path_or_sample, paths))
     if server is not None:
         if owner or no_check or config or any(flags.values()):
             raise UsageError(
@@ -68,8 +69,7 @@ def submit(
         with options.database().read() as tx:
             owner = lookup.require(tx, owner, Remedy.CREATE_TOKEN).name
         name = uploads.bot_name(owner, name)
-    found = [path if path.exists() else samples_by_name().get(str(path), path) for path in paths]
-    named = entries.name_paths([*(sample_paths() if samples else ()), *found], name)
+    named = entries.name_paths([*(sample_paths() if samples else ()), *paths], name)
     examined = entries.examine(named, settings, options.sandboxed(), not no_check, output.warn)
     store = uploads.enter_for if owner else entries.store
     failed = False

@@ -1,5 +1,6 @@
 """The sample bots that ship with the arena."""
 
+import os
 from pathlib import Path
 from string import digits
 
@@ -19,6 +20,11 @@ def samples_by_name() -> dict[str, Path]:
     """Give each sample that can be asked for: today's, and those that later ones replaced."""
     retired = sorted(entry.parent for entry in samples_folder().glob("retired/*/bot.py"))
     return {path.stem: path for path in (*sample_paths(), *retired)}
+
+
+def path_or_sample(word: str | Path) -> Path:
+    """Give the sample of this name, unless there is none or a path has the name."""
+    return Path(word) if os.path.lexists(word) else samples_by_name().get(str(word), Path(word))
 
 
 def shipped_as(path: Path) -> set[str]:

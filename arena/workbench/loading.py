@@ -8,7 +8,7 @@ from arena.errors import UsageError, did_you_mean
 from arena.languages import python
 from arena.programs.files import MOST_MB
 from arena.programs.program import digest_of
-from arena.programs.samples import samples_by_name
+from arena.programs.samples import path_or_sample, samples_by_name
 from arena.programs.submission import Submission, default_name, read_source, read_submission
 from arena.referee.faults import Limits
 from arena.settings import environment
@@ -40,10 +40,8 @@ def _built(path: Path, name: str, _digest: str, sandboxed: bool) -> Submission:
 
 
 def _path_of(word: str) -> Path:
-    if os.path.lexists(word):
-        return Path(word)
+    if word and os.path.lexists(path := path_or_sample(word)):
+        return path
     samples = samples_by_name()
-    if word in samples:
-        return samples[word]
     hint = did_you_mean(word, [*samples, *os.listdir()]) or f"the samples are {', '.join(samples)}."
     raise UsageError(f"{word!r} is no file or sample", hint)

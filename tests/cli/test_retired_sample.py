@@ -1,7 +1,9 @@
 """The first champion stays to be had, and is still known for a sample under its old name."""
 
+from pathlib import Path
+
 from arena import lab
-from arena.programs.samples import is_sample, sample_paths, samples_by_name
+from arena.programs.samples import is_sample, path_or_sample, sample_paths, samples_by_name
 from arena.programs.submission import read_submission
 
 FIRST = samples_by_name()["champion1"]
@@ -33,3 +35,10 @@ def test_a_tournament_keeps_the_champion_that_it_played(samples):
     ]
     assert played == [1, 1, 2]
     samples("verify", "--tournament", 1)
+
+
+def test_a_broken_link_of_its_name_is_not_taken_for_it():
+    Path("champion1").symlink_to("gone")
+    assert path_or_sample("champion1") == Path("champion1")
+    Path("champion1").unlink()
+    assert path_or_sample("champion1") == FIRST
