@@ -28,7 +28,7 @@ class Prospect(Struct, frozen=True):
 class Judged(Struct, frozen=True):
     view: View
     played: Prospect
-    sound: list[Prospect]  # the moves that the champion would consider
+    options: list[Prospect]  # the moves that the network would consider
 
 
 def judged_moves(game: InMatch, seat: int) -> Iterator[Judged]:
@@ -39,12 +39,12 @@ def judged_moves(game: InMatch, seat: int) -> Iterator[Judged]:
             *(np.concatenate(part, axis=-1) for part in zip(*choices, strict=True))
         )
         judged = network.assess(WEIGHTS, choice)
-        sound = network.without_slips(judged.policy) > 0
+        considered = network.without_slips(judged.policy) > 0
         for at, (view, move) in enumerate(zip(views, moves, strict=True)):
             quantities = choice.quantities[:, at]
             options = [
                 _weighed(place, quantities[place], judged, at)
-                for place in np.flatnonzero(sound[:, at]).tolist()
+                for place in np.flatnonzero(considered[:, at]).tolist()
             ]
             if isinstance(move, Bid):
                 played = _any_bid(view, move, choice, judged, at)

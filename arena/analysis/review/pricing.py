@@ -44,7 +44,7 @@ def priced_moves(game: InMatch, seat: int) -> Iterator[Priced]:
 def _priced(judged: Judged) -> Priced:
     view, played = judged.view, judged.played
     stakes = _stakes(view.dice_counts, view.seat, view.rules)
-    best = max([played, *judged.sound], key=stakes.chance_after)
+    best = max([played, *judged.options], key=stakes.chance_after)
     cost = stakes.chance_after(best) - stakes.chance_after(played)
     is_mistake = cost >= max(_CLEAR_COST, _CLEAR_RISK * (stakes.spared - stakes.lost))
     return Priced(view, played, best, cost, is_mistake)
