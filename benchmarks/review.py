@@ -130,8 +130,9 @@ def review_speed() -> Iterator[Figure]:
 
 
 def blunderer(rate: float) -> lab.Strategy:
-    """The champion, but now and then it makes a move that anyone can see is bad, and says so."""
-    champion = lab.load("champion")
+    """A strong bot, but now and then it makes a move that anyone can see is bad, and says so."""
+    # Today's champion would add real mistakes: its book doubts even a player who never bluffs.
+    champion = lab.load("champion1")
 
     def play(view: View) -> Action:
         move = champion(view)

@@ -4,13 +4,11 @@ from functools import partial
 from pathlib import Path
 
 import click
-import numpy as np
-from threadpoolctl import threadpool_limits
 
 from sample_bots.champion.mind.network import load
-from training import measure, stopwatch
+from training import measure, process, stopwatch
 from training.attack import attackers, exploitability, matches
-from training.attack.targets import FOLDERS, at_first
+from training.attack.targets import FOLDERS, WAYS, Way
 from training.players import CHAMPION
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -28,16 +26,14 @@ _target = click.option("--target", type=click.Choice(list(FOLDERS)), default="ch
 @click.group(context_settings={"show_default": True})
 def training() -> None:
     """Build and measure the champion. To resume a stopped run, give the same command again."""
-    threadpool_limits(1)  # The matrices are too small to gain from threads.
-    # Freeing one large block makes glibc keep its heap, which saves a quarter of the time.
-    np.empty(31 * 2**20, np.uint8)
+    process.prepare()
 
 
 @training.command()
 @_seed
 @_work
 @click.option("--steps", type=_COUNT, default=26_000, help="The other courses are in proportion.")
-@click.option("--iterations", type=click.IntRange(3), default=2000, help="For each page.")
+@click.option("--iterations", type=click.IntRange(3), default=3000, help="For each page.")
 @click.option("--data", type=_FOLDER, default=CHAMPION / "data", help="Where to write.")
 @click.option("--workers", type=_COUNT, default=2, help="The result is the same with any number.")
 def champion(seed: int, work: Path, steps: int, iterations: int, data: Path, workers: int) -> None:
@@ -51,17 +47,17 @@ def champion(seed: int, work: Path, steps: int, iterations: int, data: Path, wor
 @_seed
 @_work
 @_target
-@click.option("--steps", type=_COUNT, default=4_000, help="Moves made at each table.")
+@click.option("--steps", type=_COUNT, default=1000, help="In the first course.")
 def responder(seed: int, work: Path, target: str, steps: int) -> None:
-    """Train a network to beat a champion heads-up, for `attack responder`."""
-    from training import build, courses
-    from training.run import finish
+    """Train networks to beat a champion heads-up, for `attack responder`."""
+    from training import build
+    from training.attack.responding import trained_against
 
-    start = load(CHAMPION / "data" / "bold.npz")
-    learner = courses.responder(partial(at_first, target), start, seed, steps)
-    checkpoint = work / f"responder-{target}-{seed}-{steps}.pickle"
-    build.write(_responder(work, target), finish(learner, checkpoint).weights)
-    checkpoint.unlink()
+    for way in WAYS[target]:
+        if _responder(work, way).exists():
+            click.echo(f"Keeping {_responder(work, way)}. Delete it to train it again.")
+        else:
+            build.write(_responder(work, way), trained_against(way, seed, steps, work))
 
 
 @training.command()
@@ -74,9 +70,10 @@ def responder(seed: int, work: Path, target: str, steps: int) -> None:
 def attack(seed: int, work: Path, target: str, attacker: str, count: int, games: int) -> None:
     """Play an attacker against a champion, and print its wins."""
     if attacker != "responder":
-        make = partial(attackers.searcher, target, attackers.THROWN_GAMES * (attacker == "turner"))
-    elif _responder(work, target).exists():
-        make = partial(attackers.responder, load(_responder(work, target)))
+        make = partial(attackers.searcher if attacker == "searcher" else attackers.turner, target)
+    elif all(_responder(work, way).exists() for way in WAYS[target]):
+        networks = {way: load(_responder(work, way)) for way in WAYS[target]}
+        make = partial(attackers.responder, target, networks)
     else:
         raise click.ClickException(f"There is no responder yet. Run `responder --target {target}`.")
     click.echo(f"The {attacker} won {matches.report(make, target, count, games, seed)}.")
@@ -85,7 +82,7 @@ def attack(seed: int, work: Path, target: str, attacker: str, count: int, games:
 @training.command("exploitability")
 @_target
 @click.option("--exact-up-to", default=5, help="Dice in play.")
-@click.option("--least", default=0.005, help="With more, the rarest line that is searched.")
+@click.option("--least", default=0.001, help="With more, the rarest line that is searched.")
 def exploitability_command(target: str, exact_up_to: int, least: float) -> None:
     """Print what the best opponent gains on a champion's first way of playing, in each round."""
     for line in exploitability.report(target, exact_up_to, least):
@@ -111,8 +108,8 @@ def timing(games: int) -> None:
         click.echo(stopwatch.report(seats, games))
 
 
-def _responder(work: Path, target: str) -> Path:
-    return work / f"responder-{target}.npz"
+def _responder(work: Path, way: Way) -> Path:
+    return work / f"responder-{way}.npz"
 
 
 if __name__ == "__main__":

@@ -20,10 +20,12 @@ from training.learner import Learner
 from training.run import finish
 from training.solver import every_endgame
 
+_FROM_GENERAL = {"table": courses.table, "heads_up": courses.heads_up}
+
 
 class Plan(NamedTuple):
     seed: int
-    steps: int  # of the general network's first course, of which the others are fractions
+    steps: int  # of the general network's course; the other two take three quarters as many
     iterations: int  # for each page of the book
 
 
@@ -32,11 +34,12 @@ def build(plan: Plan, data: Path, work: Path, workers: int) -> None:
     made = scratch / "data"
     # The longest parts go first, so that the workers finish together.
     pages = sorted(DUELS, key=lambda duel: -duel.opener - duel.other)
-    parts: list[Duel | str] = ["general", "bold", *pages, "endgames"]
-    left = [part for part in parts if not _path(made, part).exists()]
+    stages: list[list[Duel | str]] = [["general", *pages, "endgames"], list(_FROM_GENERAL)]
     # Ctrl-C ends a worker outright, since compiled code would not notice it.
     with ProcessPoolExecutor(workers, get_context("spawn"), signal, (SIGINT, SIG_DFL)) as pool:
-        list(pool.map(partial(_make, plan, made), left))
+        for parts in stages:
+            left = [part for part in parts if not _path(made, part).exists()]
+            list(pool.map(partial(_make, plan, made), left))
     write_values(made / "book")
     shutil.copytree(made, data, dirs_exist_ok=True)
     shutil.rmtree(scratch)  # Or a later run, of changed code, would take it for its own.
@@ -70,13 +73,10 @@ def _make(plan: Plan, data: Path, part: Duel | str) -> None:
     if isinstance(part, Duel):
         write(path, solved_page(part, plan.iterations, plan.seed)._asdict())
     elif part == "general":
-        draft = data.with_name("draft.npz")
-        if not draft.exists():
-            _train(courses.general(plan.seed, plan.steps), draft, data.parent)
-        finishing = courses.finishing(load(draft), plan.seed, max(plan.steps // 4, 1))
-        _train(finishing, path, data.parent)
-    elif part == "bold":
-        _train(courses.bold(plan.seed, max(plan.steps // 2, 1)), path, data.parent)
+        _train(courses.general(plan.seed, plan.steps), path, data.parent)
+    elif part in _FROM_GENERAL:
+        start, steps = load(_path(data, "general")), max(plan.steps * 3 // 4, 1)
+        _train(_FROM_GENERAL[part](start, plan.seed, steps), path, data.parent)
     else:
         write(path, _endgames())
     print(f"Finished {path.relative_to(data)}.", flush=True)

@@ -1,10 +1,10 @@
-"""What is trained by play at the tables: the champion's two networks, and a best responder."""
+"""What is trained by play at the tables: the champion's three networks, and a best responder."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from arena.bot import Rules
+from arena.perudo.rules import PRESETS, Rules
 from sample_bots.champion.mind.network import Weights
 from training.league import LEARNER, RIVAL, League
 from training.learner import Course, Learner
@@ -15,46 +15,44 @@ from training.tables import Tables
 from training.variants import VARIANTS
 
 TABLES = 4096
-_SEATS = {2: 0.3, 3: 0.1, 4: 0.34, 5: 0.08, 6: 0.18}
+_HEADS_UP, _PERUDO = {2: 1.0}, {Rules(): 1.0}
 
 
 def general(seed: int, steps: int, count: int = TABLES) -> Learner:
-    league = League(_all_kinds(seed, count), _mixed_company)
+    """The other two start from this one, and each does better for having less to know."""
+    seats = {2: 0.3, 3: 0.1, 4: 0.34, 5: 0.08, 6: 0.18}
+    league = League(_tables(seats, VARIANTS, seed, count), _mixed_company)
     start = fresh_weights(league.tables.rng)
     return Learner(league, start, Course(steps, 0.005, 0.035, 0.008), champion1)
 
 
-def finishing(start: Weights, seed: int, steps: int, count: int = TABLES) -> Learner:
-    """The general network's second course, with less mixing and stronger company."""
-    league = League(_all_kinds(seed + 1, count), _strong_company)
-    return Learner(league, start, Course(steps, 0.002, 0.01, 0.004), champion1)
+def table(start: Weights, seed: int, steps: int, count: int = TABLES) -> Learner:
+    seats = {3: 0.12, 4: 0.6, 5: 0.1, 6: 0.18}
+    rules = {Rules(): 0.74, PRESETS["calza"]: 0.2, Rules(calza=True): 0.06}
+    league = League(_tables(seats, rules, seed + 1, count), _strong_company)
+    return Learner(league, start, Course(steps, 0.003, 0.015, 0.003), champion1)
 
 
-def bold(seed: int, steps: int, count: int = TABLES) -> Learner:
+def heads_up(start: Weights, seed: int, steps: int, count: int = TABLES) -> Learner:
     """It never plays itself: the book is there for opponents that it can't beat."""
-    league = League(_heads_up(seed, count), _beatable_company)
-    start = fresh_weights(league.tables.rng)
-    return Learner(league, start, Course(steps, 0.005, 0.03, 0.005), champion1)
+    league = League(_tables(_HEADS_UP, _PERUDO, seed + 2, count), _beatable_company)
+    return Learner(league, start, Course(steps, 0.004, 0.025, 0.004), champion1)
 
 
 def responder(
     target: Callable[[], Player], start: Weights, seed: int, steps: int, count: int = TABLES
 ) -> Learner:
     """It plays nobody but its target, heads-up."""
-    league = League(_heads_up(seed, count), _rivals)
+    league = League(_tables(_HEADS_UP, _PERUDO, seed, count), _rivals)
     return Learner(league, start, Course(steps, 0.004, 0.03, 0.003), target)
 
 
-def _all_kinds(seed: int, count: int) -> Tables:
+def _tables(seats: dict[int, float], rules: dict[Rules, float], seed: int, count: int) -> Tables:
+    """Each number of seats and each set of rules comes with its share of the tables."""
     rng = np.random.default_rng(seed)
-    seats = rng.choice(list(_SEATS), count, p=list(_SEATS.values()))
-    variant = rng.choice(len(VARIANTS), count, p=list(VARIANTS.values()))
-    return Tables(seats, list(VARIANTS), variant, rng)
-
-
-def _heads_up(seed: int, count: int) -> Tables:
-    rng = np.random.default_rng(seed)
-    return Tables(np.full(count, 2), [Rules()], np.zeros(count, np.intp), rng)
+    sizes = rng.choice(list(seats), count, p=list(seats.values()))
+    variant = rng.choice(len(rules), count, p=list(rules.values()))
+    return Tables(sizes, list(rules), variant, rng)
 
 
 def _mixed_company(seats: int, rng: np.random.Generator) -> list[Style]:
@@ -73,11 +71,16 @@ def _mixed_company(seats: int, rng: np.random.Generator) -> list[Style]:
 
 
 def _strong_company(seats: int, rng: np.random.Generator) -> list[Style]:
-    return _rivals(seats, rng) if seats > 2 and rng.random() < 0.7 else _mixed_company(seats, rng)
+    draw = rng.random()
+    if draw < 0.62:
+        return _rivals(seats, rng)
+    if draw < 0.8:
+        return [LEARNER] + [draw_style(rng) for _ in range(seats - 1)]
+    return _mixed_company(seats, rng)
 
 
 def _beatable_company(seats: int, rng: np.random.Generator) -> list[Style]:
-    return [LEARNER, RIVAL if rng.random() < 0.4 else draw_style(rng)]
+    return [LEARNER, RIVAL if rng.random() < 0.3 else draw_style(rng)]
 
 
 def _rivals(seats: int, rng: np.random.Generator) -> list[Style]:

@@ -37,7 +37,7 @@ class Learner:
         self._optimiser = Optimiser(weights)
 
     def advance(self, steps: int) -> float:
-        """Learn for so many steps. Returns the share of heads-up games that seat 0 won."""
+        """Learn for so many steps. Returns the share of games that seat 0 won."""
         seats, rival = self.league.tables.seats, self._rival()
         # A move's outcome is known by its player's next turn, so at most a lap of the table later.
         lap = int(seats.max()) + 1
@@ -58,8 +58,8 @@ class Learner:
             if len(waiting) == lap:
                 oldest = waiting.popleft()
                 self._learn(oldest, outcomes[(now + 1) % lap, oldest.tables])
-            won += int((seats[step.won] == 2).sum())
-            games += int((seats[step.ended] == 2).sum())
+            won += len(step.won)
+            games += len(step.ended)
         return won / max(games, 1)
 
     def _learn(self, step: Step, outcome: Array) -> None:

@@ -4,10 +4,9 @@ import pickle
 import time
 from pathlib import Path
 
-import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 
+from training import process
 from training.learner import Learner
 
 _REPORTS = 50
@@ -15,22 +14,19 @@ _REPORTS = 50
 
 def finish(learner: Learner, checkpoint: Path) -> Learner:
     """Carries on from the checkpoint if there is one, and keeps it up to date."""
-    # The matrices are too small to gain from threads, and the result must not depend on the cores.
-    threadpool_limits(1)
+    process.prepare()
     torch.set_num_threads(1)
     if checkpoint.exists():
         learner = pickle.loads(checkpoint.read_bytes())
         print(f"Resuming from {checkpoint}, at step {learner.steps:,}.")
-    # Freeing one large block makes glibc keep its heap, which saves a quarter of the time.
-    np.empty(31 * 2**20, np.uint8)
     steps, first_step, began = learner.course.steps, learner.steps, time.monotonic()
     while learner.steps < steps:
         won = learner.advance(min(max(steps // _REPORTS, 1), steps - learner.steps))
         _save(learner, checkpoint)
         pace = (time.monotonic() - began) / (learner.steps - first_step)
         print(
-            f"{learner.steps / steps:4.0%}  {learner.moves:>11,} moves learnt from, "
-            f"{won:.1%} of heads-up games won, "
+            f"{checkpoint.stem} {learner.steps / steps:4.0%}: {learner.moves:,} moves learnt from, "
+            f"{won:.1%} of games won, "
             f"{pace * (steps - learner.steps) / 60:.1f} min left",
             flush=True,
         )

@@ -92,8 +92,8 @@ def test_a_page_gets_harder_to_exploit_with_more_iterations(train, tmp_path):
 
 
 def test_a_build_makes_only_the_parts_that_a_stopped_one_left(train, tmp_path):
-    done = shutil.copytree(players.CHAMPION / "data", tmp_path / "work/champion-1-2-2000/data")
-    for part in ("general.npz", "bold.npz", "book/1v2-palifico.npz", "book/values.npz"):
+    done = shutil.copytree(players.CHAMPION / "data", tmp_path / "work/champion-1-2-3000/data")
+    for part in ("general.npz", "table.npz", "book/1v2-palifico.npz", "book/values.npz"):
         (done / part).unlink()
     shutil.copytree(players.CHAMPION, "rebuilt", ignore=shutil.ignore_patterns("data"))
     words = ["champion", "--steps", "2", "--work", "work", "--data", "rebuilt/data"]
@@ -111,5 +111,6 @@ def test_a_responder_is_trained_and_then_attacks(train):
         return CliRunner().invoke(training, [*words.split(), "--work", "work"])
 
     assert "no responder yet" in run("attack responder").output
-    assert run("responder --steps 2").exit_code == 0
+    assert run("responder --steps 2").output.count("After a course of 4 steps") == 2
+    assert run("responder").output.count("Keeping") == 2
     assert "of 6 games against champion;" in run("attack responder --matches 2 --games 3").output

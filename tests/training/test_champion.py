@@ -15,6 +15,7 @@ from sample_bots.champion.mind.features import describe
 from sample_bots.champion.mind.habits import Habits
 from sample_bots.champion.mind.network import CALZA, DUDO
 from sample_bots.champion.mind.player import Champion
+from sample_bots.champion.mind.specialists import Specialists
 from training.players import CHAMPION
 from training.styles import trusting
 
@@ -46,6 +47,21 @@ def test_it_plays_legally_under_every_way_of_bidding():
         if sum(map(len, last.hands)) == 2:
             endings.add(table_name(ruleset, last.palifico))
     assert len(endings) > 12
+
+
+@pytest.mark.parametrize(
+    ("ruleset", "players", "network"),
+    [
+        (rules(), 2, "heads_up"),
+        (rules(), 3, "table"),
+        (rules("calza"), 6, "table"),
+        (rules("calza"), 2, "general"),
+        (rules(dice=6), 2, "general"),
+        (rules("simple"), 4, "general"),
+    ],
+)
+def test_a_network_plays_the_games_that_it_was_trained_for(ruleset, players, network):
+    assert Specialists(*Specialists._fields).for_game(ruleset, players) == network
 
 
 def test_it_holds_its_own_at_the_largest_table():

@@ -7,7 +7,7 @@ import pytest
 from arena import lab
 from arena.bot import Bid, Dudo, Rules, State
 from sample_bots import cautious
-from sample_bots.champion.mind.book import Duel, duel_in
+from sample_bots.champion.mind.book import Duel, duel_in, duel_of
 from sample_bots.champion.mind.ledger import Ledger
 from sample_bots.champion.mind.player import Champion
 from training.attack.targets import Shadow, book
@@ -33,7 +33,7 @@ def after_two_strays(games=10):
 def test_it_starts_sound_and_turns_bold_once_the_opponent_has_strayed_twice():
     ledger = Ledger(book(), Rules(), 10, 0)
     assert [noted(ledger, n, True).allows_bold(FULL) for n in (0, 1, 1)] == [False, False, True]
-    assert ledger.credit == pytest.approx(0.3)  # What sound play wins is not staked.
+    assert ledger.credit == pytest.approx(0.5)  # What sound play wins is not staked.
 
 
 def test_its_own_moves_are_no_evidence():
@@ -44,10 +44,12 @@ def test_its_own_moves_are_no_evidence():
     assert not ledger.allows_bold(FULL)
 
 
-def test_losing_every_round_costs_it_about_its_allowance_and_no_more():
-    ledger = noted(after_two_strays(), 50, False)
-    assert not ledger.allows_bold(FULL)
-    assert -0.1 < ledger.credit < 0.15
+@pytest.mark.parametrize("games", range(8, 21))
+def test_losing_every_round_never_costs_it_more_than_its_allowance(games):
+    ledger = after_two_strays(games)
+    assert ledger.allows_bold(FULL)
+    assert not noted(ledger, 50, False).allows_bold(FULL)
+    assert ledger.credit >= 0
 
 
 def test_a_long_act_of_weakness_buys_two_games_at_most():
@@ -58,7 +60,7 @@ def test_a_long_act_of_weakness_buys_two_games_at_most():
 
 def test_at_a_larger_table_it_starts_bold_with_more_credit():
     ledger = Ledger(book(), Rules(), 10, 0, players=4)
-    assert (ledger.allows_bold(FULL), ledger.credit) == (True, pytest.approx(0.9))
+    assert (ledger.allows_bold(FULL), ledger.credit) == (True, pytest.approx(1))
 
 
 def test_a_match_of_one_game_is_played_by_the_book():
@@ -82,10 +84,10 @@ def by_the_book(opponent):
         moves = champion.moves(view)
         for past in view.finished:
             shadow.note(past)
-        duel = duel_in(view.rules, view.dice_counts, (view.bids or [view])[0].seat, view.palifico)
+        duel = duel_of(view)
         if view.total_dice > 2 and len(sound := book().moves(duel, view)) > 1:
             found.append(moves == sound)
-            assert found[-1] == (shadow.by_habit(duel) is None)
+            assert found[-1] == (shadow.way(duel) == "sound")
         return random.choices(list(moves), list(moves.values()))[0]
 
     lab.play_match([watched, opponent], 10, seed=1)

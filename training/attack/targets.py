@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from arena.bot import Round, Rules
 from sample_bots.champion.mind.book import Book, Duel
@@ -11,7 +12,11 @@ from sample_bots.champion.mind.network import load
 from training import players
 from training.players import CHAMPION, CHAMPION1, Player
 
+Way = Literal["sound", "bold", "champion1"]
 FOLDERS: dict[str, Path] = {"champion": CHAMPION, "champion1": CHAMPION1}
+# Each champion's ways of playing heads-up, with the one that it starts in first.
+WAYS: dict[str, tuple[Way, ...]] = {"champion": ("sound", "bold"), "champion1": ("champion1",)}
+HEADS_UP = CHAMPION / "data" / "heads_up.npz"
 
 
 @cache
@@ -20,33 +25,29 @@ def book() -> Book:
 
 
 @cache
+def playing(way: Way) -> Player:
+    if way == "champion1":
+        return players.champion1()
+    return players.sound(book()) if way == "sound" else players.network(load(HEADS_UP))
+
+
 def at_first(name: str) -> Player:
     """How it plays at the start of a match."""
-    if name == "champion1":
-        return players.champion1()
-    return players.sound(book())
-
-
-@cache
-def _bold() -> Player:
-    return players.network(load(CHAMPION / "data" / "bold.npz"))
+    return playing(WAYS[name][0])
 
 
 class Shadow:
     """Keeps the same memory of a heads-up match as the champion in this seat does."""
 
     def __init__(self, name: str, games: int, seat: int) -> None:
-        self._name, self._seat = name, seat
-        self._habits = [Habits(), Habits()]
+        self._name = name
+        self.habits = [Habits(), Habits()]
         self._ledger = Ledger(book(), Rules(), games, seat)
 
     def note(self, past: Round) -> None:
-        learn(self._habits, past)
+        learn(self.habits, past)
         self._ledger.note(past)
 
-    def by_habit(self, duel: Duel) -> tuple[Player, Habits] | None:
-        """How it plays this round and what it goes by, unless that is the book."""
-        habits = self._habits[1 - self._seat]
-        if self._name == "champion1":
-            return at_first(self._name), habits
-        return (_bold(), habits) if self._ledger.allows_bold(duel) else None
+    def way(self, duel: Duel) -> Way:
+        """How it plays this round."""
+        return WAYS[self._name][-1 if self._ledger.allows_bold(duel) else 0]

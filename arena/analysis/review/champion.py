@@ -21,6 +21,7 @@ else:
         for part in ("features", "habits", "network")
     )
 
+# It has met the most kinds of play, and a review must price moves that no good player makes.
 WEIGHTS = network.load(_FOLDER / "data" / "general.npz")
 
 __all__ = ["WEIGHTS", "features", "habits", "network"]

@@ -103,13 +103,22 @@ def move_of(code: int) -> Action:
     return Bid(code // 6, code % 6 + 1) if code else Dudo()
 
 
+def covers(rules: Rules) -> bool:
+    """Whether the bidding is that of `perudo`, which the book is solved for."""
+    return (rules.aces, rules.raise_by, rules.open_on_aces) == ("double", "up", True)
+
+
 def duel_in(rules: Rules, dice: Iterable[int], opener: int, palifico: bool) -> Duel | None:
     """The page for a round with these dice counts by seat, if the book has one."""
     held = {seat: count for seat, count in enumerate(dice) if count}
-    bidding = rules.aces, rules.raise_by, rules.open_on_aces
-    if len(held) != 2 or max(held.values()) > MOST_DICE or bidding != ("double", "up", True):
+    if len(held) != 2 or max(held.values()) > MOST_DICE or not covers(rules):
         return None
     return Duel(held.pop(opener), held.popitem()[1], palifico)
+
+
+def duel_of(view: View) -> Duel | None:
+    opener = view.bids[0].seat if view.bids else view.seat
+    return duel_in(view.rules, view.dice_counts, opener, view.palifico)
 
 
 def line(duel: Duel, codes: Iterable[int]) -> int:

@@ -3,14 +3,14 @@
 Sound play can't be beaten by much, but wins little even from a weak player. Bold play wins far more
 from one, and loses to a player who knows it. So the champion turns bold only against an opponent
 that it has seen stray from the book, and only while it can pay for a lost round out of a small
-allowance and its bold winnings. However an opponent acts, it can expect no more than the allowance.
+allowance and its bold winnings. So no opponent can expect to gain more on it than the allowance.
 """
 
 from arena.bot import Round, Rules
 
 from .book import Book, Duel, code_of, duel_in, hand_number
 
-_ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.03, 1.0
+_ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.05, 1.0
 _MOST_CREDIT = 2.0  # all that an opponent can win back, however long it has acted weak
 _STRAYS = 2  # rounds
 
@@ -28,8 +28,8 @@ class Ledger:
         self.credit = min(_ALLOWANCE_A_GAME * games * (players - 1), _MOST_ALLOWANCE)
 
     def allows_bold(self, duel: Duel) -> bool:
-        # A round is about even, so losing it costs about half of its stake.
-        return self._strays >= _STRAYS and self.credit >= self._stake(duel) / 2
+        # No round costs more than its stake, so the credit never falls below zero.
+        return self._strays >= _STRAYS and self.credit >= self._stake(duel)
 
     def note(self, past: Round) -> None:
         """Enter a round between the two, if the book has a page for it."""
@@ -53,9 +53,10 @@ class Ledger:
         codes = [*map(code_of, past.bids), 0]
         seats = [*(bid.seat for bid in past.bids), past.end.seat]
         for made, (seat, code) in enumerate(zip(seats, codes, strict=True)):
-            sound = self._book.weights(duel, codes[:made], past.hands[seat])
-            if seat != self._seat and sound and code not in sound:
-                return True
+            if seat != self._seat:
+                sound = self._book.weights(duel, codes[:made], past.hands[seat])
+                if sound and code not in sound:
+                    return True
         return False
 
     def _stake(self, duel: Duel) -> float:

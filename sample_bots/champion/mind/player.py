@@ -6,26 +6,27 @@ from typing import Self
 
 from arena.bot import Action, View
 
-from .book import Book, duel_in
+from .book import Book, duel_of
 from .endgame import Endgames
 from .features import describe, move_at
 from .habits import Habits, learn
 from .ledger import Ledger
-from .network import Weights, assess, load, without_slips
+from .network import Weights, assess, without_slips
+from .specialists import Specialists
 
 
 class Champion:
     """Plays one seat for one match."""
 
-    def __init__(self, general: Weights, bold: Weights, book: Book, endgames: Endgames) -> None:
-        self._general, self._bold, self._book, self._endgames = general, bold, book, endgames
+    def __init__(self, networks: Specialists, book: Book, endgames: Endgames) -> None:
+        self._networks, self._book, self._endgames = networks, book, endgames
         self._habits: list[Habits] = []
         self._ledgers: list[Ledger] = []
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        general, bold = load(folder / "general.npz"), load(folder / "bold.npz")
-        return cls(general, bold, Book(folder / "book"), Endgames(folder / "endgames.npz"))
+        book, endgames = Book(folder / "book"), Endgames(folder / "endgames.npz")
+        return cls(Specialists.load(folder), book, endgames)
 
     def play(self, view: View) -> Action:
         # The arena seeds `random` from `view.seed`, so the mixing can be played again exactly.
@@ -37,14 +38,11 @@ class Champion:
         self._remember(view)
         if view.total_dice == 2:
             return self._endgames.moves(view)
-        opener = view.bids[0].seat if view.bids else view.seat
-        duel = duel_in(view.rules, view.dice_counts, opener, view.palifico)
-        if not duel:
-            return by_network(self._general, view, self._habits)
-        (opponent,) = (at for at, held in enumerate(view.dice_counts) if held and at != view.seat)
-        if self._ledgers[opponent].allows_bold(duel):
-            return by_network(self._bold, view, self._habits)
-        return self._book.moves(duel, view)
+        if duel := duel_of(view):
+            (other,) = (at for at, held in enumerate(view.dice_counts) if held and at != view.seat)
+            if not self._ledgers[other].allows_bold(duel):
+                return self._book.moves(duel, view)
+        return by_network(self._networks.for_game(view.rules, view.players), view, self._habits)
 
     def _remember(self, view: View) -> None:
         if not self._habits:
