@@ -81,8 +81,8 @@ def attack(seed: int, work: Path, target: str, attacker: str, count: int, games:
 
 @training.command("exploitability")
 @_target
-@click.option("--exact-up-to", default=5, help="Dice in play.")
-@click.option("--least", default=0.001, help="With more, the rarest line that is searched.")
+@click.option("--exact-up-to", default=exploitability.EXACT_UP_TO, help="Dice in play.")
+@click.option("--least", default=exploitability.LEAST, help="With more, the rarest line searched.")
 def exploitability_command(target: str, exact_up_to: int, least: float) -> None:
     """Print what the best opponent gains on a champion's first way of playing, in each round."""
     for line in exploitability.report(target, exact_up_to, least):

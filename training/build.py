@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sample_bots.champion.mind.book import DUELS, Duel, Page
+from sample_bots.champion.mind.book import DUELS, Duel
 from sample_bots.champion.mind.network import Array, load
 from training import courses
+from training.attack.exploitability import sure_wins
 from training.book.pages import solved_page
-from training.hands import hands
 from training.learner import Learner
 from training.run import finish
 from training.solver import every_endgame
@@ -48,12 +48,12 @@ def build(plan: Plan, data: Path, work: Path, workers: int) -> None:
 
 
 def write_values(book: Path) -> None:
-    values = []
+    """Gather what each page is sure of, so that the bot need not open them all."""
+    sure = []
     for duel in DUELS:
         with np.load(book / f"{duel.name}.npz") as stored:
-            par = Page(**stored).par
-        values.append(hands(duel.opener).chances @ par @ hands(duel.other).chances / 100)
-    write(book / "values.npz", {"values": np.array(values)})
+            sure.append(stored["sure"])
+    write(book / "values.npz", {"sure": np.array(sure)})
 
 
 def write(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -71,7 +71,8 @@ def _path(data: Path, part: Duel | str) -> Path:
 def _make(plan: Plan, data: Path, part: Duel | str) -> None:
     path = _path(data, part)
     if isinstance(part, Duel):
-        write(path, solved_page(part, plan.iterations, plan.seed)._asdict())
+        page = solved_page(part, plan.iterations, plan.seed)
+        write(path, page.packed() | {"sure": sure_wins(page, part)})
     elif part == "general":
         _train(courses.general(plan.seed, plan.steps), path, data.parent)
     elif part in _FROM_GENERAL:

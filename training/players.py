@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sample_bots.champion.mind.book import CODES, LINES, MEMORY, Book, Duel
+from sample_bots.champion.mind.book import CODES, LINES, MEMORY, Duel, Page
 from sample_bots.champion.mind.network import DUDO, Array, Weights, assess, without_slips
 from sample_bots.retired.champion1.mind import network as first
 from training.batch.features import describe
@@ -49,13 +49,13 @@ def champion1() -> Player:
     return play
 
 
-def sound(book: Book) -> Player:
+def sound(page_for: Callable[[Duel], Page]) -> Player:
     """Heads-up under `perudo`."""
 
     @cache
     def rows(duel: Duel) -> tuple[Array, Array]:
         """Each line and hand that has entries, as one number, and its chances by code."""
-        page = book.page(duel)
+        page = page_for(duel)
         lines = np.repeat(page.lines.astype(np.int64), np.diff(page.starts))
         keys, row = np.unique(lines * _HANDS + page.hands, return_inverse=True)
         chances = np.zeros((len(keys), CODES), np.uint8)

@@ -13,7 +13,7 @@ from sample_bots.champion.mind.player import Champion
 from sample_bots.retired.champion1.mind.player import Champion as Champion1
 from tests.training.side_by_side import side_by_side
 from training.attack.exploitability import PERUDO, best_wins, game_wins
-from training.attack.targets import at_first
+from training.attack.targets import at_first, book
 from training.players import CHAMPION, CHAMPION1
 
 BOTS = {"champion": (Champion, CHAMPION), "champion1": (Champion1, CHAMPION1)}
@@ -93,6 +93,12 @@ def test_the_search_agrees_with_trying_every_line_in_the_engine():
 @pytest.mark.parametrize("duel", [Duel(2, 1, False), Duel(2, 2, False), Duel(1, 5, True)])
 def test_the_best_opponent_gains_little_on_the_book(duel):
     assert 0 <= sum(best_wins(at_first("champion"), duel, 0)) - 1 < 2 * 0.015
+
+
+@pytest.mark.parametrize("duel", [Duel(2, 1, False), Duel(2, 2, False), Duel(1, 5, True)])
+def test_the_book_is_sure_of_what_the_best_opponent_leaves_it(duel):
+    left = [1 - won for won in best_wins(at_first("champion"), duel, 0)]
+    assert left == pytest.approx([book().sure(duel, False), book().sure(duel, True)])
 
 
 def test_it_gains_much_on_the_retired_champion():

@@ -16,7 +16,7 @@ from sample_bots.champion.mind.book import Book, Duel
 from sample_bots.champion.mind.network import DUDO, assess, load
 from training import players
 from training.__main__ import training
-from training.attack.exploitability import best_wins
+from training.attack.exploitability import sure_wins
 
 pytestmark = pytest.mark.slow
 
@@ -76,17 +76,16 @@ def test_a_stopped_run_resumes_to_the_same_weights(train, tmp_path, monkeypatch,
 
 
 def test_the_solver_finds_a_known_value(train):
-    par = train.pages.solved_page(Duel(1, 1, True), 1000, 1).par
-    assert par.mean() == pytest.approx(100 * 5 / 6, abs=2)
+    duel = Duel(1, 1, True)
+    sure = sure_wins(train.pages.solved_page(duel, 1000, 1), duel)
+    assert sure == pytest.approx([5 / 6, 1 / 6], abs=0.005)
 
 
-def test_a_page_gets_harder_to_exploit_with_more_iterations(train, tmp_path):
-    duel, data = Duel(2, 2, False), players.CHAMPION / "data"
-    book = shutil.copytree(data / "book", tmp_path / "book")
+def test_a_page_gets_harder_to_exploit_with_more_iterations(train):
+    duel = Duel(2, 2, False)
 
     def gain(iterations):
-        train.build.write(book / "2v2.npz", train.pages.solved_page(duel, iterations, 2)._asdict())
-        return (sum(best_wins(players.sound(Book(book)), duel, 0)) - 1) / 2
+        return (1 - sure_wins(train.pages.solved_page(duel, iterations, 2), duel).sum()) / 2
 
     assert gain(1500) < 0.02 < gain(30)
 
@@ -100,9 +99,8 @@ def test_a_build_makes_only_the_parts_that_a_stopped_one_left(train, tmp_path):
     assert CliRunner().invoke(training, words).exit_code == 0
     assert not list((tmp_path / "work").iterdir())
     shipped, rebuilt = Book(players.CHAMPION / "data/book"), Book(tmp_path / "rebuilt/data/book")
-    assert rebuilt.value(Duel(1, 2, True)) == pytest.approx(
-        shipped.value(Duel(1, 2, True)), abs=0.01
-    )
+    duel = Duel(1, 2, True)
+    assert rebuilt.sure(duel, True) == pytest.approx(shipped.sure(duel, True), abs=0.01)
     assert lab.play_game([lab.load("rebuilt"), lab.load("odds")], seed=1).rounds
 
 

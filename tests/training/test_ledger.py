@@ -7,7 +7,7 @@ import pytest
 from arena import lab
 from arena.bot import Bid, Dudo, Rules, State
 from sample_bots import cautious
-from sample_bots.champion.mind.book import Duel, duel_in, duel_of
+from sample_bots.champion.mind.book import Duel, duel_in, duel_of, opener_of
 from sample_bots.champion.mind.ledger import Ledger
 from sample_bots.champion.mind.player import Champion
 from training.attack.targets import Shadow, book
@@ -26,14 +26,15 @@ def noted(ledger, count, won):
     return ledger
 
 
-def after_two_strays(games=10):
-    return noted(Ledger(book(), Rules(), games, 0), 2, True)
+def after_a_stray(games=10):
+    return noted(Ledger(book(), Rules(), games, 0), 1, True)
 
 
-def test_it_starts_sound_and_turns_bold_once_the_opponent_has_strayed_twice():
+def test_it_starts_sound_and_turns_bold_once_the_opponent_has_strayed():
     ledger = Ledger(book(), Rules(), 10, 0)
-    assert [noted(ledger, n, True).allows_bold(FULL) for n in (0, 1, 1)] == [False, False, True]
-    assert ledger.credit == pytest.approx(0.5)  # What sound play wins is not staked.
+    assert not ledger.allows_bold(FULL, False)
+    assert noted(ledger, 1, True).allows_bold(FULL, False)
+    assert ledger.credit == pytest.approx(0.35)  # What sound play wins is not staked.
 
 
 def test_its_own_moves_are_no_evidence():
@@ -41,30 +42,56 @@ def test_its_own_moves_are_no_evidence():
     for _ in range(5):
         state = State.at([[2, 3, 4, 5, 5]] * 2, [Bid(10, 6)], opener=1)
         ledger.note(state.play(Dudo()))
-    assert not ledger.allows_bold(FULL)
+    assert not ledger.allows_bold(FULL, False)
 
 
-@pytest.mark.parametrize("games", range(8, 21))
+@pytest.mark.parametrize("games", range(6, 21))
 def test_losing_every_round_never_costs_it_more_than_its_allowance(games):
-    ledger = after_two_strays(games)
-    assert ledger.allows_bold(FULL)
-    assert not noted(ledger, 50, False).allows_bold(FULL)
+    ledger = after_a_stray(games)
+    assert ledger.allows_bold(FULL, False)
+    assert not noted(ledger, 50, False).allows_bold(FULL, False)
     assert ledger.credit >= 0
 
 
+def test_no_run_of_rounds_overdraws_it():
+    rng, lowest = random.Random(1), []
+    for _ in range(40):
+        ledger = after_a_stray()
+        for _ in range(30):
+            state = State.at([[2] * rng.randint(1, 5) for _ in range(2)], opener=rng.randrange(2))
+            state.play(Bid(1, rng.choice([2, 3])))
+            ledger.note(state.play(Dudo()))
+            lowest.append(ledger.credit)
+    assert 0 <= min(lowest) < 0.01
+
+
+@pytest.mark.parametrize("opens", [True, False])
+def test_winning_as_often_as_the_book_is_sure_to_leaves_the_credit_as_it_was(opens):
+    def credit_after(won):
+        ledger = after_a_stray()
+        state = State.at([[2] * 4, [2] * 3], opener=0 if opens else 1)
+        state.play(Bid(1, 2 if won == opens else 3))
+        ledger.note(state.play(Dudo()))
+        return ledger.credit
+
+    sure = book().sure(Duel(4, 3, False) if opens else Duel(3, 4, False), opens)
+    assert credit_after(False) < 0.35 < credit_after(True)
+    assert sure * credit_after(True) + (1 - sure) * credit_after(False) == pytest.approx(0.35)
+
+
 def test_a_long_act_of_weakness_buys_two_games_at_most():
-    ledger = noted(after_two_strays(), 500, True)
-    assert noted(ledger, 8, False).allows_bold(FULL)
-    assert not noted(ledger, 12, False).allows_bold(FULL)
+    ledger = noted(after_a_stray(), 500, True)
+    assert noted(ledger, 8, False).allows_bold(FULL, False)
+    assert not noted(ledger, 12, False).allows_bold(FULL, False)
 
 
 def test_at_a_larger_table_it_starts_bold_with_more_credit():
     ledger = Ledger(book(), Rules(), 10, 0, players=4)
-    assert (ledger.allows_bold(FULL), ledger.credit) == (True, pytest.approx(1))
+    assert (ledger.allows_bold(FULL, False), ledger.credit) == (True, pytest.approx(1))
 
 
 def test_a_match_of_one_game_is_played_by_the_book():
-    assert not after_two_strays(games=1).allows_bold(FULL)
+    assert not after_a_stray(games=1).allows_bold(FULL, False)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +114,7 @@ def by_the_book(opponent):
         duel = duel_of(view)
         if view.total_dice > 2 and len(sound := book().moves(duel, view)) > 1:
             found.append(moves == sound)
-            assert found[-1] == (shadow.way(duel) == "sound")
+            assert found[-1] == (shadow.way(duel, opener_of(view)) == "sound")
         return random.choices(list(moves), list(moves.values()))[0]
 
     lab.play_match([watched, opponent], 10, seed=1)

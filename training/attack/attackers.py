@@ -9,7 +9,7 @@ import numpy as np
 from arena.bot import Action, Rules, View
 from arena.lab import Strategy
 from sample_bots import odds
-from sample_bots.champion.mind.book import Duel, duel_of, hand_number, move_of
+from sample_bots.champion.mind.book import Duel, duel_of, hand_number, move_of, opener_of
 from sample_bots.champion.mind.endgame import Endgames
 from sample_bots.champion.mind.habits import Habits
 from sample_bots.champion.mind.network import Array, Weights
@@ -30,7 +30,7 @@ def responder(target: str, networks: Mapping[Way, Weights]) -> Strategy:
     """Plays the network that was trained against the way that the target is playing."""
 
     def attack(view: View, duel: Duel, shadow: Shadow) -> Action:
-        return _drawn(by_network(networks[shadow.way(duel)], view, shadow.habits))
+        return _drawn(by_network(networks[shadow.way(duel, opener_of(view))], view, shadow.habits))
 
     return _shadowing(target, attack)
 
@@ -66,7 +66,7 @@ def _shadowing(target: str, attack: _Attack) -> Strategy:
 
 def _search(view: View, duel: Duel, shadow: Shadow) -> Action:
     bids, hand = tuple((bid.quantity, bid.face) for bid in view.bids), hand_number(view.dice)
-    if (way := shadow.way(duel)) == "sound":
+    if (way := shadow.way(duel, opener_of(view))) == "sound":
         return move_of(int(_against_the_book(duel, bids)[hand]))
     own, its = hands(len(view.dice)).showing[:, [hand]], view.total_dice - len(view.dice)
     habits = shadow.habits[view.seat]

@@ -28,7 +28,7 @@ def book() -> Book:
 def playing(way: Way) -> Player:
     if way == "champion1":
         return players.champion1()
-    return players.sound(book()) if way == "sound" else players.network(load(HEADS_UP))
+    return players.sound(book().page) if way == "sound" else players.network(load(HEADS_UP))
 
 
 def at_first(name: str) -> Player:
@@ -40,7 +40,7 @@ class Shadow:
     """Keeps the same memory of a heads-up match as the champion in this seat does."""
 
     def __init__(self, name: str, games: int, seat: int) -> None:
-        self._name = name
+        self._name, self._seat = name, seat
         self.habits = [Habits(), Habits()]
         self._ledger = Ledger(book(), Rules(), games, seat)
 
@@ -48,6 +48,6 @@ class Shadow:
         learn(self.habits, past)
         self._ledger.note(past)
 
-    def way(self, duel: Duel) -> Way:
+    def way(self, duel: Duel, opener: int) -> Way:
         """How it plays this round."""
-        return WAYS[self._name][-1 if self._ledger.allows_bold(duel) else 0]
+        return WAYS[self._name][-1 if self._ledger.allows_bold(duel, opener == self._seat) else 0]

@@ -6,21 +6,16 @@ from numba import njit
 from sample_bots.champion.mind.book import CODES, LINES, Duel, Page
 from sample_bots.champion.mind.network import Array
 from training.book.cfr import solve
-from training.book.tree import PROBE, ROOT, Side, after, sides
+from training.book.tree import PROBE, Side, after, sides
 
 # The parts for a chance of 1. A page of up to six dice is small, so it can afford more.
 _FINE, _COARSE, _MOST_PARTS = 8000, 2500, 100
 _LEAST_PART = 0.15  # A hand is never rounded up to a move that it all but shuns.
-_PLAYOUTS = 100
 
 
 def solved_page(duel: Duel, iterations: int, seed: int) -> Page:
     opener, other = sides(duel)
     solve(opener, other, iterations, seed)
-    return page_of(duel, opener, other, seed)
-
-
-def page_of(duel: Duel, opener: Side, other: Side, seed: int) -> Page:
     fineness = _FINE if duel.opener + duel.other <= 6 else _COARSE
     rounded = [_rounded(side, fineness) for side in (opener, other)]
     both = (_entries(opener, rounded[0], 0), _entries(other, rounded[1], LINES))
@@ -31,7 +26,6 @@ def page_of(duel: Duel, opener: Side, other: Side, seed: int) -> Page:
         hands.astype(np.uint8),
         codes.astype(np.uint8),
         weights,
-        _par(opener, other, rounded[0], rounded[1], seed),
     )
 
 
@@ -106,36 +100,3 @@ def _entries(side: Side, rounded: Array, turn: int) -> tuple[Array, ...]:
             counts.append(len(hand))
             entries.append((hand, codes[edge], weights[edge, hand]))
     return np.array(lines), np.array(counts), *map(np.concatenate, zip(*entries, strict=True))
-
-
-@njit
-def _par(opener: Side, other: Side, opens: Array, replies: Array, seed: int) -> Array:
-    np.random.seed(seed)
-    wins = np.zeros((len(opener.chances), len(other.chances)), np.uint8)
-    for first, second in np.ndindex(wins.shape):
-        for _ in range(_PLAYOUTS):
-            line, opener_bid = _drawn(opener, opens, ROOT, first), True
-            while True:
-                side, policy, hand = (
-                    (other, replies, second) if opener_bid else (opener, opens, first)
-                )
-                code = _drawn(side, policy, side.node_at[line] - 1, hand)
-                if not code:
-                    break
-                line, opener_bid = after(line, code), not opener_bid
-            quantity, face = divmod(line % CODES, 6)
-            holds = opener.held[face, first] + other.held[face, second] >= quantity
-            wins[first, second] += holds == opener_bid
-    return wins
-
-
-@njit
-def _drawn(side: Side, rounded: Array, node: int, hand: int) -> int:
-    if node >= 0:
-        first, last = side.first[node], side.first[node + 1]
-        lot = np.random.random() * rounded[first:last, hand].sum()
-        for edge in range(first, last):
-            lot -= rounded[edge, hand]
-            if lot < 0:
-                return int(side.code[edge])
-    return 0

@@ -1,10 +1,10 @@
 """Sound play between two players: a solved page for each pair of dice counts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import combinations_with_replacement
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -52,7 +52,17 @@ class Page(NamedTuple):
     hands: Array  # by entry
     codes: Array
     weights: Array
-    par: Array  # by the opener's hand and the other's, the opener's wins in 100 sound rounds
+
+    def packed(self) -> dict[str, Array]:
+        """The steps between rising numbers compress far better than the numbers do."""
+        steps = np.diff(self.lines, prepend=0).astype(np.int32)
+        sizes = np.diff(self.starts, prepend=0).astype(np.uint16)
+        return self._replace(lines=steps, starts=sizes)._asdict()
+
+    @classmethod
+    def unpacked(cls, stored: Mapping[str, Array]) -> Self:
+        page = cls(*(stored[field] for field in cls._fields))
+        return page._replace(lines=page.lines.cumsum(), starts=page.starts.cumsum(dtype=np.int64))
 
 
 class Book:
@@ -60,18 +70,17 @@ class Book:
         self._folder = folder
         self._pages: dict[Duel, Page] = {}
         with np.load(folder / "values.npz") as stored:
-            values = stored["values"].tolist()
-        self._values = dict(zip(DUELS, values, strict=True))
+            self._sure = dict(zip(DUELS, stored["sure"].tolist(), strict=True))
 
     def page(self, duel: Duel) -> Page:
         if duel not in self._pages:  # Reading them all would slow the start of a match.
             with np.load(self._folder / f"{duel.name}.npz") as stored:
-                self._pages[duel] = Page(**stored)
+                self._pages[duel] = Page.unpacked(stored)
         return self._pages[duel]
 
-    def value(self, duel: Duel) -> float:
-        """The opener's chance of winning the round, if both play soundly."""
-        return float(self._values[duel])
+    def sure(self, duel: Duel, opens: bool) -> float:
+        """Its chance of winning the round against the best opponent that a search could find."""
+        return float(self._sure[duel][not opens])
 
     def moves(self, duel: Duel, view: View) -> dict[Action, float]:
         """Each move that it makes here, and its weight."""
@@ -117,8 +126,11 @@ def duel_in(rules: Rules, dice: Iterable[int], opener: int, palifico: bool) -> D
 
 
 def duel_of(view: View) -> Duel | None:
-    opener = view.bids[0].seat if view.bids else view.seat
-    return duel_in(view.rules, view.dice_counts, opener, view.palifico)
+    return duel_in(view.rules, view.dice_counts, opener_of(view), view.palifico)
+
+
+def opener_of(view: View) -> int:
+    return view.bids[0].seat if view.bids else view.seat
 
 
 def line(duel: Duel, codes: Iterable[int]) -> int:

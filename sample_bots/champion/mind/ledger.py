@@ -3,16 +3,17 @@
 Sound play can't be beaten by much, but wins little even from a weak player. Bold play wins far more
 from one, and loses to a player who knows it. So the champion turns bold only against an opponent
 that it has seen stray from the book, and only while it can pay for a lost round out of a small
-allowance and its bold winnings. So no opponent can expect to gain more on it than the allowance.
+allowance and its bold winnings. Winnings are counted from what the book is sure of, so no opponent
+can expect to hold it further below that than the allowance.
 """
 
 from arena.bot import Round, Rules
 
-from .book import Book, Duel, code_of, duel_in, hand_number
+from .book import Book, Duel, code_of, duel_in
+from .stakes import Stakes
 
-_ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.05, 1.0
+_ALLOWANCE_A_GAME, _MOST_ALLOWANCE = 0.035, 1.0
 _MOST_CREDIT = 2.0  # all that an opponent can win back, however long it has acted weak
-_STRAYS = 2  # rounds
 
 
 class Ledger:
@@ -21,34 +22,34 @@ class Ledger:
     def __init__(self, book: Book, rules: Rules, games: int, seat: int, players: int = 2) -> None:
         """`games` is the length of the match, and `seat` is the champion's."""
         self._book, self._rules, self._seat = book, rules, seat
-        self._wins: dict[tuple[int, int], float] = {}
+        self._stakes = Stakes(book.sure, rules.palifico == "always")
         # At a larger table it has watched the opponent all game, and meets it heads-up too seldom
         # to build up credit.
-        self._strays = 0 if players == 2 else _STRAYS
+        self._has_strayed = players > 2
         self.credit = min(_ALLOWANCE_A_GAME * games * (players - 1), _MOST_ALLOWANCE)
 
-    def allows_bold(self, duel: Duel) -> bool:
-        # No round costs more than its stake, so the credit never falls below zero.
-        return self._strays >= _STRAYS and self.credit >= self._stake(duel)
+    def allows_bold(self, duel: Duel, opens: bool) -> bool:
+        """`opens` is whether the champion does."""
+        return self._has_strayed and self._credit_after(duel, opens, won=False) >= 0
 
     def note(self, past: Round) -> None:
         """Enter a round between the two, if the book has a page for it."""
         if past.end.type != "dudo":
             return
-        opener, hands = past.bids[0].seat, past.hands
-        duel = duel_in(self._rules, map(len, hands), opener, past.palifico)
+        opener = past.bids[0].seat
+        duel = duel_in(self._rules, map(len, past.hands), opener, past.palifico)
         if not duel or duel.opener + duel.other == 2:  # The last round is never played boldly.
             return
-        if self.allows_bold(duel):
-            (other,) = (hand for at, hand in enumerate(hands) if hand and at != opener)
-            par = self._book.page(duel).par[hand_number(hands[opener]), hand_number(other)] / 100
-            to_the_opener = self._stake(duel) * ((past.end.loser != opener) - float(par))
-            won = to_the_opener if opener == self._seat else -to_the_opener
-            self.credit = min(self.credit + won, _MOST_CREDIT)
-        elif self._strays < _STRAYS:
-            self._strays += self._strayed(duel, past)
+        if self.allows_bold(duel, opens := opener == self._seat):
+            self.credit = self._credit_after(duel, opens, won=past.end.loser != self._seat)
+        elif not self._has_strayed:
+            self._has_strayed = self._strays(duel, past)
 
-    def _strayed(self, duel: Duel, past: Round) -> bool:
+    def _credit_after(self, duel: Duel, opens: bool, won: bool) -> float:
+        gain = (won - self._book.sure(duel, opens)) * self._stakes.of(duel, opens)
+        return min(self.credit + gain, _MOST_CREDIT)
+
+    def _strays(self, duel: Duel, past: Round) -> bool:
         """Whether the opponent made a move that the book never makes with the hand it showed."""
         codes = [*map(code_of, past.bids), 0]
         seats = [*(bid.seat for bid in past.bids), past.end.seat]
@@ -58,15 +59,3 @@ class Ledger:
                 if sound and code not in sound:
                     return True
         return False
-
-    def _stake(self, duel: Duel) -> float:
-        if_won = 1 - self._chance(duel.other - 1, duel.opener)
-        return if_won - self._chance(duel.opener - 1, duel.other)
-
-    def _chance(self, opener: int, other: int) -> float:
-        """That the opener wins the game, if both play soundly. A round's loser opens the next."""
-        if opener and (opener, other) not in self._wins:
-            duel = Duel(opener, other, opener == 1 and self._rules.palifico == "always")
-            gain = self._book.value(duel) * self._stake(duel)
-            self._wins[opener, other] = self._chance(opener - 1, other) + gain
-        return self._wins.get((opener, other), 0.0)

@@ -6,7 +6,7 @@ from typing import Self
 
 from arena.bot import Action, View
 
-from .book import Book, duel_of
+from .book import Book, duel_of, opener_of
 from .endgame import Endgames
 from .features import describe, move_at
 from .habits import Habits, learn
@@ -40,7 +40,7 @@ class Champion:
             return self._endgames.moves(view)
         if duel := duel_of(view):
             (other,) = (at for at, held in enumerate(view.dice_counts) if held and at != view.seat)
-            if not self._ledgers[other].allows_bold(duel):
+            if not self._ledgers[other].allows_bold(duel, opener_of(view) == view.seat):
                 return self._book.moves(duel, view)
         return by_network(self._networks.for_game(view.rules, view.players), view, self._habits)
 
