@@ -9,7 +9,7 @@ from training.book.cfr import solve
 from training.book.tree import PROBE, Side, after, sides
 
 # The parts for a chance of 1. A page of up to six dice is small, so it can afford more.
-_FINE, _COARSE, _MOST_PARTS = 8000, 2500, 100
+_FINE, _COARSE, _MOST_PARTS = 8000, 4500, 100
 _LEAST_PART = 0.15  # A hand is never rounded up to a move that it all but shuns.
 
 
