@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from arena.bot import Bid, Dudo, Rules, State
-from sample_bots.champion.mind.book import Duel
+from sample_bots.champion.mind.book import Duel, opener_of
 from sample_bots.champion.mind.habits import Habits
 from sample_bots.champion.mind.player import Champion
 from sample_bots.retired.champion1.mind.player import Champion as Champion1
@@ -26,9 +26,8 @@ def stranger(name):
 
     def moves(view):
         hands = [view.dice if at == view.seat else [2] * n for at, n in enumerate(view.dice_counts)]
-        opener = view.bids[0].seat if view.bids else view.seat
         bids = [Bid(bid.quantity, bid.face) for bid in view.bids]
-        weights = bot.moves(State.at(hands, bids, opener=opener).view())
+        weights = bot.moves(State.at(hands, bids, opener=opener_of(view)).view())
         return {move: weight / sum(weights.values()) for move, weight in weights.items()}
 
     return moves
